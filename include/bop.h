@@ -1,0 +1,145 @@
+/*
+ * bop.h - marks possibly parallel regions of a sequential program.
+ *
+ *     for (int i = 0; i < n; i++) {
+ *         BeginPPR();
+ *         out[i] = f(i);
+ *         EndPPR();
+ *     }
+ *
+ * The markers pair like braces and are only hints: the result is always the
+ * sequential one. This header is enough to build. The program runs in parallel
+ * under `bop run`, with libbop.so preloaded, or when linked with it.
+ * -DBOP_DISABLE turns the markers into plain braces.
+ *
+ * Names that end in an underscore are not for use by programs.
+ */
+#ifndef BOP_H
+#define BOP_H
+
+/* Where a region begins in the source. */
+struct bop_site_ {
+    const char *file;
+    int line;
+};
+
+/* Answers to a begin marker. A larger one asks for that many bytes of stack. */
+enum { BOP_RUN_ = 0, BOP_SKIP_ = 1 };
+
+#if defined(BOP_DISABLE) || !defined(__GNUC__) || !defined(__linux__) || !defined(__x86_64__) ||   \
+    defined(__ILP32__)
+
+#define BeginPPR(...) {
+#define EndPPR(...) }
+
+#else
+
+#include <dlfcn.h>
+
+#ifdef __cplusplus
+extern "C" {
+#define BOP_NULL_ nullptr
+#define BOP_NOTHROW_ noexcept
+#else
+#define BOP_NULL_ ((void *)0)
+#define BOP_NOTHROW_
+#endif
+
+/* One copy for each executable or shared library. */
+#define BOP_PER_MODULE_ __attribute__((weak, visibility("hidden")))
+
+struct bop_markers_ {
+    unsigned long (*begin)(const struct bop_site_ *site, void *frame);
+    unsigned long (*end)(const struct bop_site_ *site, void *frame);
+};
+
+static unsigned long bop_ignore_(const struct bop_site_ *site, void *frame) BOP_NOTHROW_
+{
+    (void)site;
+    (void)frame;
+    return BOP_RUN_;
+}
+
+extern BOP_PER_MODULE_ struct bop_markers_ bop_markers_;
+struct bop_markers_ bop_markers_ = {bop_ignore_, bop_ignore_};
+
+/* A weak reference would stay null in a program that is not position-independent. */
+static __attribute__((constructor)) void bop_find_runtime_(void)
+{
+    if (bop_markers_.begin == bop_ignore_) {
+        const void *found = dlsym(BOP_NULL_, "bop_markers_1");
+        if (found)
+            __builtin_memcpy(&bop_markers_, found, sizeof bop_markers_);
+        else
+            (void)dlerror();
+    }
+}
+
+/*
+ * A marker is an ordinary call, so only the registers that calls preserve can
+ * carry anything across it, and the runtime compares those. These statements
+ * drive variables out of them and wipe dead values, which would spoil the
+ * comparison. Clang may keep its base pointer in rbx in spite of the clobber.
+ */
+#define BOP_CLOBBERS_ "rbx", "r12", "r13", "r14", "r15", "cc", "memory"
+#define BOP_WIPE_(reg) "{xorl %%" reg ", %%" reg "|xor " reg ", " reg "}\n\t"
+#ifdef __clang__
+#define BOP_WIPE_RBX_                                                                              \
+    "{cmpq %%rsp, %%rbx|cmp rbx, rsp}\n\t{cmovb %%r12, %%rbx|cmovb rbx, r12}\n\t"                  \
+    "{cmpq %%rbp, %%rbx|cmp rbx, rbp}\n\t{cmova %%r12, %%rbx|cmova rbx, r12}"
+#else
+#define BOP_WIPE_RBX_ BOP_WIPE_("ebx")
+#endif
+#define BOP_WIPE_REGISTERS_                                                                        \
+    __asm__ __volatile__(BOP_WIPE_("r12d") BOP_WIPE_("r13d") BOP_WIPE_("r14d") BOP_WIPE_("r15d")   \
+                             BOP_WIPE_RBX_                                                         \
+                         :                                                                         \
+                         :                                                                         \
+                         : BOP_CLOBBERS_)
+#define BOP_SPILL_REGISTERS_ __asm__ __volatile__("" : : : BOP_CLOBBERS_)
+
+/*
+ * The pad moves the stack pointer to a page boundary, for the rest of the
+ * function, so that callees' frames share no page with the marker's. Gcc stops
+ * freeing variable-length arrays in a scope where it sees an alloca, and clang
+ * undoes one that it inlines.
+ */
+#define BOP_ALLOCA_(bytes) __asm__ __volatile__("" : : "r"(__builtin_alloca(bytes)))
+#ifdef __clang__
+#define BOP_PAD_(bytes) BOP_ALLOCA_(bytes)
+#else
+static __inline__ __attribute__((always_inline)) void bop_pad_(unsigned long bytes)
+{
+    BOP_ALLOCA_(bytes);
+}
+#define BOP_PAD_(bytes) bop_pad_(bytes)
+#endif
+
+#define BeginPPR(...)                                                                              \
+    {                                                                                              \
+        if (__extension__({                                                                        \
+                static const struct bop_site_ bop_here_ = {__FILE__, __LINE__};                    \
+                unsigned long bop_answer_;                                                         \
+                for (;;) {                                                                         \
+                    BOP_WIPE_REGISTERS_;                                                           \
+                    bop_answer_ = bop_markers_.begin(&bop_here_, __builtin_frame_address(0));      \
+                    BOP_SPILL_REGISTERS_;                                                          \
+                    if (__builtin_expect(bop_answer_ <= BOP_SKIP_, 1))                             \
+                        break;                                                                     \
+                    BOP_PAD_(bop_answer_);                                                         \
+                }                                                                                  \
+                __builtin_expect(bop_answer_ == BOP_RUN_, 1);                                      \
+            })) {
+
+#define EndPPR(...)                                                                                \
+    }                                                                                              \
+    bop_markers_.end(BOP_NULL_, __builtin_frame_address(0));                                       \
+    BOP_SPILL_REGISTERS_;                                                                          \
+    }
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+#endif
