@@ -8,6 +8,9 @@
 
 #define POLICY_DEFAULT "payoff"
 
+/* Stands for "all of them" in an answer that declines instances. */
+#define POLICY_LONGEST_DECLINE UINT32_MAX
+
 struct policy_choice {
     const struct bop_policy *policy;
     double values[BOP_POLICY_MAX_PARAMETERS];
