@@ -1,0 +1,122 @@
+/*
+ * launch.c - starts a program with the library preloaded.
+ */
+#include "launch.h"
+#include "paths.h"
+#include "text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#define PRELOAD_SEPARATORS ": "
+
+extern const ElfW(Ehdr) __ehdr_start; /* this executable's own header, from the linker */
+
+static bool is_listed(const char *list, const char *entry)
+{
+    for (char *rest = text_format("%s", list); rest;)
+        if (strcmp(strsep(&rest, PRELOAD_SEPARATORS), entry) == 0)
+            return true;
+    return false;
+}
+
+static void append(const char *variable, const char *entry)
+{
+    const char *list = getenv(variable);
+    if (!list || !*list)
+        setenv(variable, entry, true);
+    else if (!is_listed(list, entry))
+        setenv(variable, text_format("%s:%s", list, entry), true);
+}
+
+void launch_preload(void)
+{
+    const char *library = path_of_library();
+    if (strchr(library, ':'))
+        die(EXIT_FAILURE, "cannot preload %s: the dynamic linker splits paths at colons", library);
+    /* LD_PRELOAD has no way to quote a space, but LD_LIBRARY_PATH needs none; see ld.so(8). */
+    if (strchr(library, ' ')) {
+        const char *name = basename(library);
+        append("LD_LIBRARY_PATH", text_format("%.*s", (int)(name - library - 1), library));
+        library = name;
+    }
+    append("LD_PRELOAD", library);
+
+    /* AddressSanitizer refuses to start behind a preloaded library unless told otherwise. */
+    append("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static bool has_interpreter(int fd, const ElfW(Ehdr) * header)
+{
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        ElfW(Phdr) segment;
+        off_t offset = header->e_phoff + i * header->e_phentsize;
+        if (pread(fd, &segment, sizeof segment, offset) != sizeof segment ||
+            segment.p_type == PT_INTERP)
+            return true;
+    }
+    return false;
+}
+
+/* Scripts and unreadable files get the benefit of the doubt. */
+static const char *find_format_obstacle(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    const char *obstacle = NULL;
+    ElfW(Ehdr) header;
+    if (read(fd, &header, sizeof header) == sizeof header &&
+        memcmp(header.e_ident, ELFMAG, SELFMAG) == 0) {
+        if (header.e_ident[EI_CLASS] != __ehdr_start.e_ident[EI_CLASS] ||
+            header.e_machine != __ehdr_start.e_machine)
+            obstacle = "it is built for another kind of processor";
+        else if (!has_interpreter(fd, &header))
+            obstacle = "it is statically linked, so LD_PRELOAD has no effect; "
+                       "relink it without -static";
+    }
+    close(fd);
+    return obstacle;
+}
+
+static const char *find_privilege_obstacle(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return NULL;
+    if ((status.st_mode & S_ISUID) && status.st_uid != getuid())
+        return "it is setuid, so LD_PRELOAD is ignored";
+    if ((status.st_mode & S_ISGID) && (status.st_mode & S_IXGRP) && status.st_gid != getgid())
+        return "it is setgid, so LD_PRELOAD is ignored";
+    if (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0)
+        return "it has file capabilities, so LD_PRELOAD is ignored";
+    return NULL;
+}
+
+void launch_check(const char *program)
+{
+    const char *path = path_of_program(program);
+    if (!path)
+        return;
+    const char *obstacle = find_format_obstacle(path);
+    if (!obstacle)
+        obstacle = find_privilege_obstacle(path);
+    if (obstacle)
+        complain("%s will run sequentially: %s", program, obstacle);
+}
+
+void launch_fail(const char *program, int error)
+{
+    if (error == ENOENT && path_of_program(program))
+        die(EXIT_CANNOT_RUN, "cannot run %s: its interpreter is missing", program);
+    if (error == ENOENT && !strchr(program, '/') && *program &&
+        path_of_program(text_format("./%s", program)))
+        die(EXIT_NOT_FOUND, "cannot run %s: it is not in PATH; try ./%s", program, program);
+    die(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run %s: %s", program,
+        strerror(error));
+}

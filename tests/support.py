@@ -1,0 +1,90 @@
+"""What the tests share: where things are, and how to build and run a program."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Union
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("BOP_BUILD", SOURCE)).resolve()
+BOP = BUILD / "bop"
+LIBRARY = BUILD / ".libs" / "libbop.so"
+CC = os.environ.get("CC", "cc")
+CXX = os.environ.get("CXX", "c++")
+TIME_LIMIT_SECONDS = 120
+
+Word = Union[str, Path]
+Finished = subprocess.CompletedProcess[bytes]
+
+
+def harness(name: str) -> Path:
+    """A harness, named by its place below benchmarks/, as in "gzip/gzip"."""
+    return BUILD / "benchmarks" / name
+
+
+def require_program(name: str) -> None:
+    if not shutil.which(name):
+        raise unittest.SkipTest(f"{name} is not installed")
+
+
+def environment(additions: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Ours, without any setting of the user's that would change a result."""
+    unwanted = ("BOP_", "LD_PRELOAD", "NO_COLOR", "MAKE", "MFLAGS")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    return {**kept, "LC_ALL": "C", **(additions or {})}
+
+
+class TestCase(unittest.TestCase):
+    """Each test runs its commands in an empty folder of its own."""
+
+    folder: Path
+
+    def setUp(self) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="bop-test-")).resolve()
+        self.addCleanup(shutil.rmtree, self.folder)
+
+    def write(self, name: str, content: str | bytes) -> Path:
+        path = self.folder / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def command(
+        self,
+        *words: Word,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        status: int | None = 0,
+    ) -> Finished:
+        """Runs a command, and checks its exit status unless `status` is None."""
+        finished = subprocess.run(
+            words,
+            input=stdin,
+            capture_output=True,
+            cwd=self.folder,
+            env=environment(env),
+            timeout=TIME_LIMIT_SECONDS,
+            check=False,
+        )
+        if status is not None:
+            self.assertEqual(finished.returncode, status, f"{words}: {finished.stderr!r}")
+        return finished
+
+    def compile(self, source: Path, flags: Sequence[Word] = ("-O2",), compiler: str = "") -> Path:
+        """Builds a program against <bop.h> alone."""
+        compiler = compiler or (CXX if source.suffix == ".cc" else CC)
+        program = self.folder / source.stem
+        includes = [f"-I{SOURCE / 'include'}", f"-I{SOURCE / 'tests' / 'programs'}"]
+        self.command(*shlex.split(compiler), *includes, source, "-o", program, *flags)
+        return program
+
+    def assert_one_line(self, stderr: bytes, *phrases: str) -> None:
+        self.assertEqual(stderr.count(b"\n"), 1, stderr)
+        for phrase in phrases:
+            self.assertIn(phrase, stderr.decode())
