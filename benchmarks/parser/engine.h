@@ -1,0 +1,23 @@
+/*
+ * engine.h - what the reading loop needs from a parser.
+ *
+ * chart-engine.c and link-engine.c each provide this interface. A function
+ * that returns false has said why on stderr.
+ */
+#ifndef PARSER_ENGINE_H
+#define PARSER_ENGINE_H
+
+#include "input.h"
+
+/* Describes the engine's commands, for --help. */
+extern const char engine_commands[];
+
+bool engine_start(void);
+
+/* Parses a sentence and prints the result. */
+bool engine_parse(const struct line *line);
+
+/* Runs the command `name`, given in any case. */
+bool engine_command(const struct line *line, const char *name, const char *arguments);
+
+#endif
