@@ -27,7 +27,7 @@ static const char *find_parameter_flaw(const struct bop_policy *policy)
     return NULL;
 }
 
-static const char *find_flaw(const struct bop_policy *policy)
+const char *policy_find_flaw(const struct bop_policy *policy)
 {
     if (!policy)
         return "does not define bop_policy; see <bop/policy.h>";
@@ -53,7 +53,7 @@ const struct bop_policy *policy_load_plugin(const char *path, char *why, size_t 
         return NULL;
     }
     const struct bop_policy *policy = dlsym(library, "bop_policy");
-    const char *flaw = find_flaw(policy);
+    const char *flaw = policy_find_flaw(policy);
     if (!flaw)
         return policy;
     (void)snprintf(why, why_size, "the plug-in %s %s", path, flaw);
