@@ -19,6 +19,10 @@ static const struct benchmark {
     const char *summary;
 } benchmarks[] = {
     {"gzip", bench_gzip, true, "compression with zlib, beside pigz"},
+    {"grain", bench_grain, false, "instances of 1 µs to 100 ms, beside OpenMP; marker cost"},
+    {"parser", bench_parser, true, "a chart parser, and link-grammar"},
+    {"policies", bench_policies, false, "the time, cost and accuracy of each policy"},
+    {"scan", bench_scan, false, "scans, beside one-pass loops and OpenMP"},
 };
 
 static const char *describe(void)

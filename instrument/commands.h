@@ -7,6 +7,8 @@
 #define BOP_COMMANDS_H
 
 int command_bench(int argc, char **argv);
+int command_replay(int argc, char **argv);
+int command_compare(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 #endif

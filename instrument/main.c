@@ -14,6 +14,8 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "run a program with its marked regions in parallel"},
+    {"replay", command_replay, "run a policy over a trace of outcomes"},
+    {"compare", command_compare, "time a program with and without speculation"},
     {"bench", command_bench, "time the built-in benchmarks"},
 };
 

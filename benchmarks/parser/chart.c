@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+/* The analyser cannot see that an edge is set whenever its bit in `found` is. */
+// NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult)
 static void add_edge(struct cell *cell, int symbol, struct edge edge)
 {
     struct edge *known = &cell->edges[symbol];
@@ -70,6 +72,8 @@ static void prune(struct cell *cell, int beam)
         if (cell_has(cell, symbol) && cell->edges[symbol].cost >= cheapest + beam)
             cell->found &= ~((symbol_set)1 << symbol);
 }
+
+// NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult)
 
 struct cell *chart_build(const symbol_set *readings, int count, int beam)
 {

@@ -45,6 +45,10 @@ __attribute__((format(printf, 2, 3))) void bench_print(const struct bench *bench
 /* Draws NAME.svg, if the user asked for charts. */
 void bench_chart(const struct bench *bench, const char *name, const struct chart *chart);
 
+void bench_grain(struct bench *bench);
 void bench_gzip(struct bench *bench);
+void bench_parser(struct bench *bench);
+void bench_policies(struct bench *bench);
+void bench_scan(struct bench *bench);
 
 #endif
