@@ -4,6 +4,8 @@
  * It writes one gzip member (RFC 1952). Each block is deflated on its own, primed with the
  * input that came before it, and ends on a byte boundary, so the blocks join into one stream.
  */
+#include "../number.h"
+
 #include <bop.h>
 
 #include <err.h>
@@ -26,7 +28,6 @@ enum {
     LARGEST_BLOCK = 1 << 30,
     MEMORY_LEVEL = 8,
     FLUSH_BYTES = 16, /* deflateBound does not count the empty block that a flush adds */
-    EXIT_USAGE = 2,
 };
 
 static const char usage[] = "Usage: gzip [-1..-9] [-b BYTES] [FILE]\n"
@@ -146,14 +147,6 @@ static void compress_file(int fd, const char *name, int level, size_t block_size
     free(buffer);
 }
 
-static size_t parse_block_size(const char *text)
-{
-    unsigned long size = strtoul(text, NULL, 10);
-    if (text[strspn(text, "0123456789")] || size < 1 || size > LARGEST_BLOCK)
-        errx(EXIT_USAGE, "-b %s: expected a number of bytes from 1 to %d", text, LARGEST_BLOCK);
-    return size;
-}
-
 static struct options parse_options(int argc, char **argv)
 {
     static const struct option long_options[] = {{"help", no_argument, NULL, 'h'}, {0}};
@@ -162,14 +155,14 @@ static struct options parse_options(int argc, char **argv)
         if (code >= '1' && code <= '9') {
             options.level = code - '0';
         } else if (code == 'b') {
-            options.block_size = parse_block_size(optarg);
+            options.block_size = number_option(code, optarg, 1, LARGEST_BLOCK);
         } else {
             fputs(usage, code == 'h' ? stdout : stderr);
-            exit(code == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+            exit(code == 'h' ? EXIT_SUCCESS : EXIT_BAD_USAGE);
         }
     }
     if (argc - optind > 1)
-        errx(EXIT_USAGE, "expected at most one file");
+        errx(EXIT_BAD_USAGE, "expected at most one file");
     if (optind < argc && strcmp(argv[optind], "-") != 0)
         options.path = argv[optind];
     return options;
@@ -182,7 +175,7 @@ int main(int argc, char **argv)
     if (fd < 0)
         err(EXIT_FAILURE, "cannot open %s", options.path);
     if (isatty(STDOUT_FILENO))
-        errx(EXIT_USAGE, "will not write compressed data to a terminal; redirect the output");
+        errx(EXIT_BAD_USAGE, "will not write compressed data to a terminal; redirect the output");
 
     compress_file(fd, options.path ? options.path : "standard input", options.level,
                   options.block_size);
