@@ -7,7 +7,7 @@ AM_CFLAGS = -std=gnu11 -fvisibility=hidden $(WARN_CFLAGS)
 
 bopincludedir = $(includedir)/bop
 include_HEADERS = include/bop.h
-bopinclude_HEADERS =
+bopinclude_HEADERS = include/bop/policy.h
 
 bin_PROGRAMS =
 lib_LTLIBRARIES =
@@ -20,7 +20,7 @@ check_LTLIBRARIES =
 check_PROGRAMS = $(UNIT_TESTS)
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy docs scripts
+EXTRA_DIST = .clang-format .clang-tidy docs scripts $(wildcard $(srcdir)/*.md)
 
 # CMocka programs. `make check` runs these and every tests/test_*.py.
 UNIT_TESTS =
