@@ -32,8 +32,11 @@ class Outcome:
     detail: str = ""
 
 
+Job = Callable[[], list[Outcome]]
+
 # Filled before the pool forks, so that only indices pass between processes.
-jobs: list[Callable[[], list[Outcome]]] = []
+jobs: list[Job] = []
+lone_jobs: list[Job] = []
 
 
 def run_cmocka(program: str) -> list[Outcome]:
@@ -91,7 +94,17 @@ def collect(units: list[str], words: list[str]) -> None:
 
     suite = unittest.defaultTestLoader.discover(str(Path(__file__).parent))
     jobs.extend(partial(run_cmocka, program) for program in units if wanted(program))
-    jobs.extend(partial(run_case, case) for case in cases_in(suite) if wanted(case.id()))
+    for case in cases_in(suite):
+        if wanted(case.id()):
+            queue = lone_jobs if getattr(case, "needs_idle_machine", False) else jobs
+            queue.append(partial(run_case, case))
+
+
+def run_all(processes: int) -> Iterator[list[Outcome]]:
+    with multiprocessing.get_context("fork").Pool(processes) as pool:
+        yield from pool.imap_unordered(run_job, range(len(jobs)))
+    for job in lone_jobs:
+        yield job()
 
 
 def main() -> int:
@@ -104,14 +117,13 @@ def main() -> int:
     collect(options.unit, options.words)
 
     counts: Counter[str] = Counter()
-    with multiprocessing.get_context("fork").Pool(options.jobs) as pool:
-        for done, outcomes in enumerate(pool.imap_unordered(run_job, range(len(jobs))), 1):
-            for outcome in outcomes:
-                counts[outcome.verdict] += 1
-                if outcome.verdict != "passed" or options.verbose:
-                    print(f"{outcome.verdict}: {outcome.name} {outcome.detail}", flush=True)
-            if sys.stderr.isatty():
-                print(f"{done}/{len(jobs)}", end="\r", file=sys.stderr)
+    for done, outcomes in enumerate(run_all(options.jobs), 1):
+        for outcome in outcomes:
+            counts[outcome.verdict] += 1
+            if outcome.verdict != "passed" or options.verbose:
+                print(f"{outcome.verdict}: {outcome.name} {outcome.detail}", flush=True)
+        if sys.stderr.isatty():
+            print(f"{done}/{len(jobs) + len(lone_jobs)}", end="\r", file=sys.stderr)
     if counts["skipped"]:
         print(f"{counts['skipped']} skipped")
     print(f"{counts['passed']} passed, {counts['failed']} failed")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import os
+import platform
 import shlex
 import shutil
 import subprocess
@@ -16,8 +18,10 @@ SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BOP_BUILD", SOURCE)).resolve()
 BOP = BUILD / "bop"
 LIBRARY = BUILD / ".libs" / "libbop.so"
+SAMPLES = SOURCE / "tests" / "samples"
 CC = os.environ.get("CC", "cc")
 CXX = os.environ.get("CXX", "c++")
+HAS_BACK_END = platform.machine() == "x86_64"
 TIME_LIMIT_SECONDS = 120
 
 Word = Union[str, Path]
@@ -45,6 +49,7 @@ class TestCase(unittest.TestCase):
     """Each test runs its commands in an empty folder of its own."""
 
     folder: Path
+    needs_idle_machine = False  # such tests run last, one at a time
 
     def setUp(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="bop-test-")).resolve()
@@ -83,6 +88,23 @@ class TestCase(unittest.TestCase):
         includes = [f"-I{SOURCE / 'include'}", f"-I{SOURCE / 'tests' / 'programs'}"]
         self.command(*shlex.split(compiler), *includes, source, "-o", program, *flags)
         return program
+
+    def assert_speculates(
+        self, *words: Word, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> bytes:
+        """Returns the stdout of a run in which work was adopted. A busy machine gets more tries."""
+        if not HAS_BACK_END:
+            self.skipTest("this platform runs everything sequentially")
+        path = self.folder / "adoption.json"
+        settings = {"BOP_POLICY": "always", "BOP_WORKERS": "1", "BOP_STATS": str(path)}
+        for _ in range(5):
+            path.unlink(missing_ok=True)
+            output = self.command(*words, stdin=stdin, env={**settings, **(env or {})}).stdout
+            self.assertTrue(path.exists(), "the runtime met no marker")
+            stats = json.loads(path.read_text())
+            if stats["adopted"]:
+                return output
+        self.fail(f"no work was adopted: {stats}")
 
     def assert_one_line(self, stderr: bytes, *phrases: str) -> None:
         self.assertEqual(stderr.count(b"\n"), 1, stderr)
