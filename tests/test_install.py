@@ -56,11 +56,12 @@ class Installed(support.TestCase):
         flags = self.command(
             "pkg-config",
             *[f"--define-variable={place}" for place in places],
-            *["--cflags", "--libs", self.find("bop.pc")],
+            *["--cflags", "--libs", str(self.find("bop.pc"))],
         ).stdout.decode()
         self.command(
             *shlex.split(support.CC),
-            *["-O2", f"-I{support.SOURCE}/tests/programs", "-Wl,--as-needed", LOOP, "-o", "loop"],
+            *["-O2", f"-I{support.SOURCE}/tests/programs", "-Wl,--as-needed", "-o", "loop"],
+            LOOP,
             *shlex.split(flags),
         )
         # A system folder gets no run path, and a staged one is not on the linker's path.
