@@ -89,7 +89,7 @@ class TestCase(unittest.TestCase):
         self.command(*shlex.split(compiler), *includes, source, "-o", program, *flags)
         return program
 
-    def assert_speculates(
+    def assert_adopts(
         self, *words: Word, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> bytes:
         """Returns the stdout of a run in which work was adopted. A busy machine gets more tries."""

@@ -62,12 +62,12 @@ class Gzip(support.TestCase):
 
     def test_speculation_over_a_file_gives_the_same_bytes(self) -> None:
         expected = self.round_trip(text(4000000))
-        self.assertTrue(self.assert_speculates(support.BOP, "run", GZIP, "input") == expected)
+        self.assertTrue(self.assert_adopts(support.BOP, "run", GZIP, "input") == expected)
 
     def test_speculation_over_a_pipe_gives_the_same_bytes(self) -> None:
         data = text(4000000)
         expected = self.round_trip(data)
-        self.assertTrue(self.assert_speculates(support.BOP, "run", GZIP, stdin=data) == expected)
+        self.assertTrue(self.assert_adopts(support.BOP, "run", GZIP, stdin=data) == expected)
 
     def test_unreadable_input_is_named_and_nothing_is_written(self) -> None:
         for name, cause in [("missing", "No such file"), (".", "Is a directory")]:

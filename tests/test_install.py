@@ -67,7 +67,7 @@ class Installed(support.TestCase):
         # A system folder gets no run path, and a staged one is not on the linker's path.
         env = {} if "-rpath" in flags else {"LD_LIBRARY_PATH": str(libdir)}
         self.assertIn(bytes(libdir), self.command("ldd", "./loop", env=env).stdout)
-        self.assert_speculates("./loop", env=env)
+        self.assert_adopts("./loop", env=env)
 
     def test_cmake_links_the_library_under_as_needed(self) -> None:
         support.require_program("cmake")
@@ -76,7 +76,7 @@ class Installed(support.TestCase):
         self.command("cmake", ".", package, env={"CFLAGS": "-O2", "LDFLAGS": "-Wl,--as-needed"})
         self.command("cmake", "--build", ".")
         self.assertIn(bytes(self.stage), self.command("ldd", "./loop").stdout)
-        self.assert_speculates("./loop")
+        self.assert_adopts("./loop")
 
     def test_uninstall_leaves_no_file_and_none_of_our_folders(self) -> None:
         self.make("uninstall")

@@ -96,12 +96,12 @@ class Run(support.TestCase):
 
     def test_child_of_the_program_speculates(self) -> None:
         program = self.compile(support.SAMPLES / "loop.c")
-        output = self.assert_speculates(BOP, "run", "sh", "-c", 'cd / && "$0"; true', program)
+        output = self.assert_adopts(BOP, "run", "sh", "-c", 'cd / && "$0"; true', program)
         self.assertEqual(output, self.command(program).stdout)
 
     def test_statistics_and_outcomes_are_written(self) -> None:
         program = self.compile(support.SAMPLES / "loop.c")
-        self.assert_speculates(BOP, "run", "--outcomes=trace", program)
+        self.assert_adopts(BOP, "run", "--outcomes=trace", program)
         self.assertRegex((self.folder / "trace").read_text(), r"^[01\s]*1[01\s]*$")
         self.command(BOP, "run", "--workers=1", "--policy=never", "--stats=stats", program)
         stats = json.loads((self.folder / "stats").read_text())

@@ -35,7 +35,7 @@ static const char *installed(const char *folder, const char *file)
         if (from[i] == '/')
             shared = i + 1;
     for (size_t i = shared; from[i]; i++)
-        if (from[i] == '/' && from[i - 1] != '/')
+        if (from[i] != '/' && from[i + 1] == '/')
             path = text_format("%s/..", path);
     return text_format("%s/%s", path, to + shared);
 }
