@@ -1,0 +1,95 @@
+/*
+ * arch.h - what the runtime needs from a processor.
+ *
+ * Nothing outside arch/ names a register or an instruction.
+ */
+#ifndef BOP_ARCH_H
+#define BOP_ARCH_H
+
+#include <signal.h>
+
+#include "os.h"
+#include "x86_64/context.h"
+
+/* Registers. */
+
+/* Returns NULL if this processor and process can speculate, or else the reason. */
+const char *arch_start(void);
+uintptr_t arch_thread_pointer(void);
+/* At a function's entry. */
+uintptr_t context_argument(const struct context *context, unsigned index);
+/* Where the return address is kept, at a function's entry. */
+uintptr_t context_return_slot(const struct context *context);
+/* The stack pointer as it will be after the return. */
+uintptr_t context_caller_sp(const struct context *context);
+/* Leaves the function that was just entered. */
+void context_return(struct context *context, uintptr_t address);
+void context_set_result(struct context *context, uintptr_t result);
+/* At a system call instruction. */
+void context_system_call(const struct context *context, long *number, uintptr_t arguments[6]);
+void context_pass_system_call(struct context *context, long result);
+/* The registers that are live just after a call. */
+void context_entry(const struct context *context, struct entry *entry);
+bool entries_agree_on_place(const struct entry *a, const struct entry *b);
+/* How many bytes of a complete context matter. */
+size_t context_size(const struct context *context);
+
+/* Home. */
+
+void arch_dispatch_gate(void);
+void arch_begin_gate(void);
+uintptr_t arch_hook_address(unsigned hook);
+/* Sets the signal mask and goes on with the program. */
+_Noreturn void context_resume(const struct context *context, uint64_t signal_mask);
+/*
+ * Calls `function` with the stack just below `context`, which is on the
+ * program's stack, so that unwinding finds the program's frames.
+ */
+_Noreturn void context_run_below(struct context *context, void (*function)(struct context *));
+/*
+ * Makes the call that `context` has just entered, with `stack_bytes` of its
+ * stack arguments, and returns the result. Updates floating-point state alone.
+ */
+uintptr_t context_invoke(struct context *context, uintptr_t function, size_t stack_bytes);
+/* Calls `function` on the runtime's stack. */
+_Noreturn void context_run_aside(struct context *context, void (*function)(struct context *));
+
+/* Workers. */
+
+/* Why a worker's gate was entered. */
+enum gate {
+    GATE_SIGNAL = -1,
+    GATE_HOOK = -2,
+    GATE_RETURN = -3,
+    /* Any other value is a stub's number. */
+};
+
+/* Gates. Those for hooks take the hook's number, and the quick one tries `worker_quick` first. */
+void arch_hook_gate(void);
+void arch_quick_gate(void);
+void arch_return_gate(void);
+/* The stack on which the quick gate may return by itself. */
+extern struct range arch_quick_stack;
+
+/* The filter must let this address and `os_call` make system calls. */
+extern const char arch_syscall_return[];
+void arch_signal_return(void);
+/* In a signal handler: where the program was, and a way to go on at the gate instead. */
+uintptr_t arch_signal_pc(const void *frame);
+bool arch_signal_was_write(const void *frame);
+bool arch_signal_was_fetch(const void *frame);
+void arch_signal_to_gate(void *frame);
+/* Turns the context of a trapped system call into the one just before it. */
+bool context_undo_system_call(struct context *context, const siginfo_t *info);
+/* Makes the processor's own clock trap. */
+bool arch_forbid_clock(void);
+
+/*
+ * A worker's gate saves only the registers that the runtime uses. These fetch
+ * and load the others; at a call few of them are live.
+ */
+void context_complete(struct context *context, bool at_call);
+void context_install(const struct context *context);
+_Noreturn void context_enter_worker(const struct context *context);
+
+#endif

@@ -1,0 +1,104 @@
+/*
+ * code.h - a worker's view of the program's instructions.
+ *
+ * An instruction that touches a shared page is redirected to a stub, which
+ * checks the page's marks and makes the access on its alias. Whatever has no
+ * stub still faults, so gaps here cost speed and not safety.
+ */
+#ifndef BOP_ARCH_CODE_H
+#define BOP_ARCH_CODE_H
+
+#include "arch.h"
+
+/*
+ * A shared page's bytes are at an alias, and two planes of marks lie at fixed
+ * distances from that. A stub goes ahead by itself when the marks allow it.
+ */
+enum {
+    SEEN_PLANE = 128 << 20,    /* MARKED once read or written */
+    WRITTEN_PLANE = 256 << 20, /* MARKED once written, ARMED if a stub may mark it */
+    ARMED = 0x01,
+    MARKED = 0xff,
+    /* A stub asks for attention once in this many runs. */
+    SAMPLE_PERIOD = 509,
+};
+
+/* A table with a word for each page: the distance to its alias if it is shared, or else 0. */
+#define ALIAS_TABLE_SIZE (ADDRESS_LIMIT / PAGE * sizeof(uintptr_t))
+/* This much memory before the table belongs to the stubs. */
+#define ALIAS_TABLE_PREFIX (64 * KIB)
+
+/* A module's code, and room near it for stubs. */
+struct window {
+    struct range code, room;
+    int32_t offset;
+};
+
+/* In home, so that the program can never map anything where a worker keeps stubs. */
+bool code_reserve(struct range code, struct window *window);
+
+/* `allocate` returns zeroed memory that is never freed. */
+bool code_start(uintptr_t *alias_table, const struct window *windows, size_t window_count,
+                void *(*allocate)(size_t));
+/* An address inside the library that decodes instructions. */
+uintptr_t code_decoder(void);
+/* Whether that library is running. */
+bool code_is_decoding(void);
+
+struct instruction;
+
+/* What an instruction is about to do with its memory operand. */
+struct access {
+    uintptr_t address;
+    uint64_t bytes; /* a bit for each byte that it touches, from the address on */
+    bool reads, writes;
+};
+
+enum place {
+    PLACE_EXACT,   /* the context is now the program's, before an instruction */
+    PLACE_IN_STUB, /* likewise, but the stub may have marked bytes that it has not written */
+    PLACE_UNKNOWN, /* the context is no state of the program's */
+};
+
+/* Turns a context that was interrupted anywhere into the program's own. */
+enum place code_locate(struct context *context);
+/* If the program has jumped into the middle of a patch, sends it the right way. */
+bool code_rescue(struct context *context);
+/* Makes every stub ask for attention at its next run. */
+void code_interrupt(void);
+
+/* The instruction at `address`, or NULL if no stub can stand in for it. */
+struct instruction *code_fetch(uintptr_t address);
+/* The instruction whose stub has entered the gate. `sampled` tells if it was due to anyway. */
+struct instruction *code_caller(int stub, struct context *context, bool *sampled);
+/* Gives an instruction that has faulted at `address` a stub, and has the program use it. */
+bool code_divert(struct instruction *instruction, const struct context *context, uintptr_t address);
+/* Tells whether a sampled stub met a shared page; returns whether it is to be left. */
+bool code_sample(struct instruction *instruction, bool on_shared_page);
+
+/* Returns false for an instruction that has to be emulated instead. */
+bool code_access(const struct instruction *instruction, const struct context *context,
+                 struct access *access);
+/* Goes on in the stub, making the access at `address` with no further check. */
+void code_proceed(const struct instruction *instruction, struct context *context,
+                  uintptr_t address);
+
+/* Access to the program's memory. Each returns false, having done nothing, if it cannot. */
+struct memory {
+    bool (*read)(void *to, uintptr_t from, size_t size);
+    bool (*write)(uintptr_t to, const void *from, size_t size);
+};
+
+/* Returns the bytes that emulating the instruction would read. */
+struct range code_emulation_source(const struct instruction *instruction,
+                                   const struct context *context);
+/* Returns the first address that it would write, or 0. */
+uintptr_t code_emulation_target(const struct instruction *instruction,
+                                const struct context *context);
+/* Performs the instruction, or the next part of a string instruction. */
+bool code_emulate(struct instruction *instruction, struct context *context,
+                  const struct memory *memory);
+/* Passes over an instruction that cannot run, as if it had loaded zero. */
+bool code_skip(struct context *context);
+
+#endif

@@ -1,0 +1,351 @@
+/*
+ * fragment.c - copies of the program's code in which some instructions are stubs.
+ *
+ * A fragment starts as one stub and the instructions under its patch. Once the
+ * stub proves hot, it is rebuilt with every path that leads on to a stub, so
+ * that a loop stays inside it. Calls leave a fragment and nothing returns to
+ * one, so the stack only ever holds the program's own addresses.
+ */
+#include <string.h>
+
+#include "stub.h"
+#include "text.h"
+
+enum {
+    MAX_NODES = 600,
+    MAX_STUBS = 8000,
+    MAX_FRAGMENTS = 16384,
+    /* An emulated instruction goes back to running natively after this many needless runs. */
+    IDLE_RUNS = 64,
+    RESCUES_BEFORE_REBUILD = 4,
+};
+
+_Static_assert(-CELL_COUNTERS + MAX_STUBS * sizeof(int32_t) < ALIAS_TABLE_PREFIX, "counters fit");
+
+struct fragment {
+    uint8_t *start, *end;
+    bool is_whole;         /* it was built with all its paths */
+    unsigned stub_count;   /* in the whole worker, when it was built */
+    unsigned idle_samples; /* in a row that met no shared page */
+    unsigned patience;     /* how many of those it takes to leave it */
+    size_t copy_count;
+    struct placed {
+        struct instruction *instruction;
+        uint8_t *start, *access, *push;
+        uint8_t spilled; /* the register that is in its cell at `access`, if any */
+    } copies[];
+};
+
+static struct fragment *fragments[MAX_FRAGMENTS];
+static size_t fragment_count;
+static struct instruction *stubs[MAX_STUBS + 1];
+static unsigned stub_count;
+
+/* The instructions of the fragment that is being built; each has `visit` set. */
+static struct instruction *nodes[MAX_NODES];
+static size_t node_count;
+static uint32_t visit;
+
+static bool falls_through(const struct instruction *instruction)
+{
+    return instruction->transfer == GOES_ON || instruction->transfer == BRANCHES;
+}
+
+/* Where control can go within a fragment; 0 stands for nowhere. */
+static uintptr_t successor(const struct instruction *instruction, int which)
+{
+    if (which == 0)
+        return falls_through(instruction) ? instruction_end(instruction) : 0;
+    return instruction->transfer == JUMPS || instruction->transfer == BRANCHES ? instruction->target
+                                                                               : 0;
+}
+
+static bool is_call(const struct instruction *instruction)
+{
+    return instruction->transfer == CALLS || instruction->transfer == CALLS_INDIRECTLY;
+}
+
+static void add_node(uintptr_t address, const struct module *module)
+{
+    if (node_count == MAX_NODES || !range_holds(module->window.code, address))
+        return;
+    struct instruction *node = text_fetch(address);
+    if (!node || node->visit == visit || !stub_can_copy(node, module->next))
+        return;
+    /* A call is better made from where it is, so that its return is predicted. */
+    if (is_call(node) && !node->is_diverted && (node->has_operand || !text_patch_over(address)))
+        return;
+    node->visit = visit;
+    node->live = 0;
+    node->is_kept = node->is_diverted || text_patch_over(address);
+    nodes[node_count++] = node;
+}
+
+/* `links` holds the nodes that follow each one: NULL where control leaves, or there is none. */
+static struct instruction *links[MAX_NODES][2];
+
+static void gather(const struct module *module, bool whole)
+{
+    for (size_t i = 0; i < node_count; i++)
+        for (int which = 0; which < 2; which++) {
+            uintptr_t next = successor(nodes[i], which);
+            bool wanted = next && (whole || (which == 0 && text_patch_over(next)));
+            if (wanted)
+                add_node(next, module);
+            struct instruction *node =
+                wanted && range_holds(module->window.code, next) ? text_fetch(next) : NULL;
+            links[i][which] = node && node->visit == visit ? node : NULL;
+        }
+}
+
+/* Finds what is live before each node, and which nodes lead to one that must be kept. */
+static void analyse(void)
+{
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t i = node_count; i--;) {
+            struct instruction *node = nodes[i];
+            uint32_t after = falls_through(node) || node->transfer == JUMPS ? 0 : LIVE_ALL;
+            bool kept = node->is_kept;
+            for (int which = 0; which < 2; which++) {
+                const struct instruction *next = links[i][which];
+                after |= next ? next->live : successor(node, which) ? LIVE_ALL : 0;
+                kept |= next && next->is_kept;
+            }
+            uint32_t live = node->uses | (after & ~node->kills);
+            changed |= live != node->live || kept != node->is_kept;
+            node->live = live;
+            node->is_kept = kept;
+        }
+    }
+}
+
+/* Drops the nodes that lead to no stub, and puts the rest in the program's order. */
+static void arrange(void)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < node_count; i++) {
+        struct instruction *node = nodes[i];
+        if (!node->is_kept)
+            continue;
+        size_t at = count++;
+        for (; at && nodes[at - 1]->address > node->address; at--)
+            nodes[at] = nodes[at - 1];
+        nodes[at] = node;
+    }
+    node_count = count;
+}
+
+/* Where a jump to `address` should go. */
+static uintptr_t destination(uintptr_t address)
+{
+    size_t low = 0, high = node_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (nodes[middle]->address < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < node_count && nodes[low]->address == address ? nodes[low]->entry : address;
+}
+
+static void emit_nodes(struct module *module, struct fragment *fragment)
+{
+    static struct copy copies[MAX_NODES];
+    static uint8_t *onward[MAX_NODES];
+    uint32_t busy = 0;
+    for (size_t i = 0; i < node_count; i++)
+        busy |= nodes[i]->uses | nodes[i]->kills;
+
+    uint8_t *at = fragment->start = module->next;
+    for (size_t i = 0; i < node_count; i++) {
+        copies[i] = (struct copy){.instruction = nodes[i]};
+        stub_emit(&at, &copies[i], nodes[i]->live, busy);
+        bool adjoins = i + 1 < node_count && nodes[i + 1]->address == instruction_end(nodes[i]);
+        onward[i] = NULL;
+        if (falls_through(nodes[i]) && !adjoins) {
+            emit_jump(&at, 0);
+            onward[i] = at;
+        }
+    }
+    for (size_t i = 0; i < node_count; i++) {
+        struct copy *copy = &copies[i];
+        nodes[i]->approved = (uintptr_t)stub_emit_rest(&at, copy);
+        nodes[i]->fragment = fragment;
+        text_set_entry(nodes[i], (uintptr_t)copy->start);
+        fragment->copies[i] = (struct placed){nodes[i], copy->start, copy->access, copy->push,
+                                              copy->spills ? copy->scratch : NO_REGISTER};
+        fragment->patience += nodes[i]->is_diverted;
+    }
+    for (size_t i = 0; i < node_count; i++) {
+        if (copies[i].branch)
+            aim(copies[i].branch, destination(nodes[i]->target));
+        if (onward[i])
+            aim(onward[i], destination(instruction_end(nodes[i])));
+    }
+    fragment->end = at;
+    module->next = (uint8_t *)round_up((uintptr_t)at, 64);
+}
+
+static bool has_space(const struct module *module)
+{
+    return module && fragment_count < MAX_FRAGMENTS &&
+           module->window.room.end - (uintptr_t)module->next > (size_t)MAX_NODES * LONGEST_COPY;
+}
+
+/* Builds a fragment that holds `root`, and takes over the patches that lead into `old`. */
+static void build(struct instruction *root, const struct fragment *old, bool whole)
+{
+    struct module *module = text_module(root->address);
+    text_begin_decoding();
+    visit++;
+    node_count = 0;
+    add_node(root->address, module);
+    for (size_t i = 0; old && i < old->copy_count; i++)
+        if (old->copies[i].instruction->is_patched)
+            add_node(old->copies[i].instruction->address, module);
+    gather(module, whole);
+    text_end_decoding();
+    analyse();
+    arrange();
+
+    struct fragment *fragment =
+        text_allocate(sizeof *fragment + node_count * sizeof(struct placed));
+    fragment->is_whole = whole;
+    fragment->stub_count = stub_count;
+    fragment->copy_count = node_count;
+    emit_nodes(module, fragment);
+    fragments[fragment_count++] = fragment;
+}
+
+/* The fragment that the last interrupted context was in, if any. */
+static struct fragment *interrupted;
+
+enum place code_locate(struct context *context)
+{
+    uint8_t *pc = (uint8_t *)context->pc;
+    interrupted = NULL;
+    if (!text_is_generated(context->pc))
+        return PLACE_EXACT;
+    for (size_t i = fragment_count; i-- && !interrupted;)
+        if (pc >= fragments[i]->start && pc < fragments[i]->end)
+            interrupted = fragments[i];
+    for (size_t i = 0; interrupted && i < interrupted->copy_count; i++) {
+        const struct placed *copy = &interrupted->copies[i];
+        if (pc != copy->start && pc != copy->access && pc != copy->push)
+            continue;
+        context->pc = copy->instruction->address;
+        if (pc != copy->access)
+            return PLACE_EXACT;
+        if (copy->spilled != NO_REGISTER)
+            context->registers[copy->spilled] = *cell(CELL_SPILL);
+        return PLACE_IN_STUB;
+    }
+    return PLACE_UNKNOWN;
+}
+
+bool code_rescue(struct context *context)
+{
+    struct instruction *patched = text_patch_over(context->pc);
+    if (!patched || patched->address == context->pc)
+        return false;
+    struct instruction *target = text_fetch(context->pc);
+    struct module *module = text_module(context->pc);
+    if (!target || !has_space(module) || !stub_can_copy(target, module->next) ||
+        (is_call(target) && target->has_operand && !target->is_diverted)) {
+        text_unpatch(patched);
+        return true;
+    }
+    /* The branch is often a loop's, and then a whole fragment takes it in. */
+    bool often = ++target->rescues == RESCUES_BEFORE_REBUILD;
+    if (often || !target->entry)
+        build(target, patched->fragment, often || patched->fragment->is_whole);
+    context->pc = target->entry;
+    return true;
+}
+
+void code_interrupt(void)
+{
+    memset(counter((int)stub_count), 0, stub_count * sizeof(int32_t));
+}
+
+struct instruction *code_fetch(uintptr_t address)
+{
+    struct instruction *instruction = text_fetch(address);
+    return instruction && instruction->form != FORM_NONE ? instruction : NULL;
+}
+
+struct instruction *code_caller(int stub, struct context *context, bool *sampled)
+{
+    *sampled = *counter(stub) < 0 || !is_rewritten(stubs[stub]);
+    if (*sampled)
+        *counter(stub) = SAMPLE_PERIOD;
+    context->pc = stubs[stub]->address;
+    return stubs[stub];
+}
+
+static bool is_current(const struct fragment *fragment, const struct instruction *instruction)
+{
+    return !fragment || fragment == instruction->fragment;
+}
+
+bool code_divert(struct instruction *instruction, const struct context *context, uintptr_t address)
+{
+    struct module *module = text_module(instruction->address);
+    /* A stub can redirect a call's operand, but not its push. */
+    if (is_call(instruction) && is_rewritten(instruction) &&
+        context_sp(context) - address <= sizeof(uintptr_t)) {
+        instruction->form = FORM_CALL;
+        instruction->is_diverted = false;
+    }
+    bool is_ready = instruction->is_diverted && is_current(interrupted, instruction);
+    if (!is_ready && (!has_space(module) || !stub_can_copy(instruction, module->next) ||
+                      (!instruction->stub && stub_count == MAX_STUBS)))
+        return false;
+    if (!instruction->stub) {
+        instruction->stub = (int)++stub_count;
+        stubs[stub_count] = instruction;
+        *counter(instruction->stub) = SAMPLE_PERIOD;
+    }
+    instruction->is_diverted = true;
+    instruction->idle_runs = 0;
+    if (!interrupted)
+        text_patch(instruction);
+    if (is_ready)
+        text_set_entry(instruction, instruction->entry);
+    else
+        build(instruction, interrupted, interrupted && interrupted->is_whole);
+    return true;
+}
+
+static void leave(const struct fragment *fragment)
+{
+    for (size_t i = 0; i < fragment->copy_count; i++)
+        text_unpatch(fragment->copies[i].instruction);
+}
+
+bool code_sample(struct instruction *instruction, bool on_shared_page)
+{
+    struct fragment *fragment = instruction->fragment;
+    if (!is_rewritten(instruction)) {
+        instruction->idle_runs = on_shared_page ? 0 : instruction->idle_runs + 1;
+        if (instruction->idle_runs < IDLE_RUNS)
+            return false;
+        instruction->is_diverted = false;
+        leave(fragment);
+        return true;
+    }
+    fragment->idle_samples = on_shared_page ? 0 : fragment->idle_samples + 1;
+    if (fragment->idle_samples > fragment->patience) {
+        /* Coming back costs a fault and a patch, so each departure makes the next one harder. */
+        fragment->patience += fragment->patience < 64 ? fragment->patience : 0;
+        fragment->idle_samples = 0;
+        leave(fragment);
+        return true;
+    }
+    if (on_shared_page && (!fragment->is_whole || fragment->stub_count != stub_count) &&
+        has_space(text_module(instruction->address)))
+        build(instruction, fragment, true);
+    return false;
+}

@@ -1,0 +1,352 @@
+/*
+ * stub.c - machine code for stubs.
+ *
+ * With T as the scratch register, a stub for a memory operand is:
+ *
+ *         dec   counter            ; js gate
+ *         lea   operand, T         ; mov T, address
+ *         shr   $12, T
+ *         mov   %gs:(,T,8), T      ; the distance to the alias, or 0
+ *         add   address, T
+ *         cmp   address, T         ; je 1f: the page is not shared
+ *         cmp   $-1, PLANE(T)      ; jne gate, or to mark a first write
+ *     1:  op    (T)
+ *
+ * A page that is not shared has no marks, so an access that runs over into one
+ * always reaches the gate. T and the flags are saved only if they are live.
+ */
+#include "stub.h"
+
+#include <string.h>
+
+enum {
+    GS = 0x65,
+    FS = 0x64,
+    OP_ADD = 0x03,
+    OP_CMP = 0x3b,
+    OP_STORE = 0x89,
+    OP_LOAD = 0x8b,
+    OP_LEA = 0x8d,
+    IF_EQUAL = 0x4,
+    IF_NOT_EQUAL = 0x5,
+    IF_SIGN = 0x8,
+};
+
+#define BYTES(at, ...)                                                                             \
+    emit(at, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
+
+static void emit(uint8_t **at, const void *bytes, size_t size)
+{
+    memcpy(*at, bytes, size);
+    *at += size;
+}
+
+static void emit32(uint8_t **at, int32_t value)
+{
+    emit(at, &value, sizeof value);
+}
+
+static uint8_t rex(bool wide, unsigned reg, unsigned index, unsigned base)
+{
+    return (uint8_t)(0x40 | wide << 3 | reg >> 3 << 2 | index >> 3 << 1 | base >> 3);
+}
+
+static uint8_t modrm(unsigned mod, unsigned reg, unsigned rm)
+{
+    return (uint8_t)(mod << 6 | (reg & 7) << 3 | (rm & 7));
+}
+
+void aim(uint8_t *end, uintptr_t target)
+{
+    int32_t offset = (int32_t)(target - (uintptr_t)end);
+    memcpy(end - sizeof offset, &offset, sizeof offset);
+}
+
+void emit_jump(uint8_t **at, uintptr_t target)
+{
+    BYTES(at, 0xe9, 0, 0, 0, 0);
+    aim(*at, target);
+}
+
+static uint8_t *emit_branch(uint8_t **at, unsigned condition)
+{
+    BYTES(at, 0x0f, (uint8_t)(0x80 | condition), 0, 0, 0, 0);
+    return *at;
+}
+
+/* An operation between a register, or an opcode's extension, and a cell. */
+static void emit_cell(uint8_t **at, bool wide, uint8_t opcode, unsigned reg, int offset)
+{
+    BYTES(at, GS, rex(wide, reg, 0, 0), opcode, modrm(0, reg, 4), 0x25);
+    emit32(at, offset);
+}
+
+static void emit_jump_through(uint8_t **at, int offset)
+{
+    emit_cell(at, false, 0xff, 4, offset);
+}
+
+static void emit_save_flags(uint8_t **at)
+{
+    emit_cell(at, true, OP_STORE, RAX, CELL_RAX);
+    BYTES(at, 0x9f, 0x0f, 0x90, 0xc0); /* lahf; seto %al */
+    emit_cell(at, false, OP_STORE, RAX, CELL_FLAGS);
+    emit_cell(at, true, OP_LOAD, RAX, CELL_RAX);
+}
+
+/* %rax is never the scratch register, so its cell still holds it. */
+static void emit_restore_flags(uint8_t **at)
+{
+    emit_cell(at, false, OP_LOAD, RAX, CELL_FLAGS);
+    BYTES(at, 0x04, 0x7f, 0x9e); /* add $0x7f, %al; sahf */
+    emit_cell(at, true, OP_LOAD, RAX, CELL_RAX);
+}
+
+/* Applies `opcode` to `reg` and the instruction's operand, leaving out any segment. */
+static void emit_with_operand(uint8_t **at, uint8_t opcode, unsigned reg,
+                              const struct instruction *instruction)
+{
+    if (instruction->is_relative) {
+        BYTES(at, rex(true, reg, 0, 0), opcode, modrm(0, reg, 5), 0, 0, 0, 0);
+        aim(*at, instruction->target);
+        return;
+    }
+    bool based = instruction->base != NO_REGISTER, indexed = instruction->index != NO_REGISTER;
+    unsigned base = based ? instruction->base : RBP, index = indexed ? instruction->index : RSP;
+    unsigned scale = indexed ? (unsigned)__builtin_ctz(instruction->scale) : 0;
+    BYTES(at, rex(true, reg, index, base), opcode, modrm(based ? 2 : 0, reg, 4),
+          modrm(scale, index, base));
+    emit32(at, instruction->displacement);
+}
+
+/* The instruction itself, with (%scratch) as its operand. */
+static void emit_rewritten(uint8_t **at, const struct instruction *instruction, unsigned scratch)
+{
+    const uint8_t *bytes = instruction->bytes;
+    size_t next = instruction->opcode_at;
+    for (size_t i = 0; i < next; i++)
+        if (bytes[i] != FS)
+            BYTES(at, bytes[i]);
+    /* VEX and EVEX hold the X and B bits of REX inverted. */
+    uint8_t inverted = scratch < R8 ? 0x60 : 0x40;
+    if (instruction->encoding == ENCODING_VEX2) {
+        BYTES(at, 0xc4, (uint8_t)((bytes[next + 1] & 0x80) | inverted | 1), bytes[next + 1] & 0x7f);
+        next += 2;
+    } else if (instruction->encoding != ENCODING_LEGACY) {
+        BYTES(at, bytes[next], (uint8_t)((bytes[next + 1] & 0x9f) | inverted));
+        next += 2;
+    } else if ((bytes[next] & 0xf0) == 0x40) {
+        BYTES(at, (uint8_t)((bytes[next] & 0xfc) | scratch >> 3));
+        next++;
+    } else if (scratch >= R8) {
+        BYTES(at, rex(false, 0, 0, scratch));
+    }
+    emit(at, bytes + next, instruction->modrm_at - next);
+    BYTES(at, modrm(0, bytes[instruction->modrm_at] >> 3, scratch));
+    emit(at, bytes + instruction->operand_end, instruction->length - instruction->operand_end);
+}
+
+/* Compares `width` marks with MARKED, or sets them. */
+static void emit_marks(uint8_t **at, bool set, unsigned scratch, int32_t offset, unsigned width)
+{
+    if (width == 2)
+        BYTES(at, 0x66);
+    uint8_t opcode = set ? (width == 1 ? 0xc6 : 0xc7) : (width == 1 ? 0x80 : 0x83);
+    BYTES(at, rex(width == 8, 0, 0, scratch), opcode, modrm(2, set ? 0 : 7, scratch));
+    emit32(at, offset);
+    emit(at, (const uint8_t[]){MARKED, MARKED, MARKED, MARKED}, set ? min(width, 4) : 1);
+}
+
+/* Goes over the operand's marks in `plane`: checks them if there are `jumps`, else sets them. */
+static void emit_plane(uint8_t **at, const struct copy *copy, int32_t plane, uint8_t **jumps,
+                       uint8_t *count)
+{
+    unsigned size = copy->instruction->size;
+    unsigned width = size >= 8 ? 8 : size >= 4 ? 4 : size >= 2 ? 2 : 1;
+    for (unsigned done = 0; done < size; done += width) {
+        emit_marks(at, !jumps, copy->scratch, plane + (int32_t)min(done, size - width), width);
+        if (jumps)
+            jumps[(*count)++] = emit_branch(at, IF_NOT_EQUAL);
+    }
+}
+
+/* The call of the next instruction keeps the processor's return predictor in step. */
+static void emit_push_return(uint8_t **at, struct copy *copy)
+{
+    uintptr_t address = instruction_end(copy->instruction);
+    copy->push = *at;
+    BYTES(at, 0xe8, 0, 0, 0, 0, 0xc7, 0x04, 0x24);
+    emit32(at, (int32_t)address);
+    BYTES(at, 0xc7, 0x44, 0x24, 4);
+    emit32(at, (int32_t)(address >> 32));
+}
+
+/* Ends an indirect call or jump, whose target is in its cell. */
+static void emit_indirect(uint8_t **at, struct copy *copy)
+{
+    if (copy->instruction->transfer == CALLS_INDIRECTLY)
+        emit_push_return(at, copy);
+    emit_jump_through(at, CELL_TARGET);
+}
+
+static void choose_scratch(struct copy *copy, uint32_t live, uint32_t busy)
+{
+    /* The others need a longer encoding, or serve for the flags. */
+    uint32_t usable = LIVE_REGISTERS & ~(1U << RAX | 1U << RSP | 1U << RBP | 1U << R12 | 1U << R13);
+    if (copy->instruction->uses_high_byte)
+        usable &= 0xff;
+    uint32_t dead = usable & ~live, spare = usable & ~(uint32_t)copy->instruction->data_registers;
+    uint32_t choices = dead ? dead : spare & ~busy ? spare & ~busy : spare;
+    copy->scratch = (uint8_t)(31 - __builtin_clz(choices));
+    copy->spills = !dead;
+    copy->saves_flags = live & LIVE_FLAGS;
+}
+
+static void emit_checks(uint8_t **at, struct copy *copy)
+{
+    const struct instruction *instruction = copy->instruction;
+    unsigned scratch = copy->scratch;
+    emit_cell(at, false, 0xff, 1, counter_offset(instruction->stub));
+    copy->to_gate[copy->gate_jumps++] = emit_branch(at, IF_SIGN);
+    emit_with_operand(at, OP_LEA, scratch, instruction);
+    if (instruction->in_fs)
+        emit_cell(at, true, OP_ADD, scratch, CELL_FS_BASE);
+    emit_cell(at, true, OP_STORE, scratch, CELL_ADDRESS);
+    BYTES(at, rex(true, 0, 0, scratch), 0xc1, modrm(3, 5, scratch), 12);
+    BYTES(at, GS, rex(true, scratch, scratch, 0), OP_LOAD, modrm(0, scratch, 4),
+          modrm(3, scratch, 5), 0, 0, 0, 0);
+    emit_cell(at, true, OP_ADD, scratch, CELL_ADDRESS);
+    emit_cell(at, true, OP_CMP, scratch, CELL_ADDRESS);
+    uint8_t *not_shared = emit_branch(at, IF_EQUAL);
+    if (instruction->writes && instruction->form == FORM_OPERAND)
+        emit_plane(at, copy, WRITTEN_PLANE, copy->to_first_write, &copy->first_write_jumps);
+    else
+        emit_plane(at, copy, instruction->writes ? WRITTEN_PLANE : SEEN_PLANE, copy->to_gate,
+                   &copy->gate_jumps);
+    copy->checked = *at;
+    aim(not_shared, (uintptr_t)*at);
+}
+
+static void emit_operand_stub(uint8_t **at, struct copy *copy)
+{
+    const struct instruction *instruction = copy->instruction;
+    unsigned scratch = copy->scratch;
+    if (copy->spills)
+        emit_cell(at, true, OP_STORE, scratch, CELL_SPILL);
+    if (copy->saves_flags)
+        emit_save_flags(at);
+    emit_checks(at, copy);
+    if (copy->saves_flags)
+        emit_restore_flags(at);
+    copy->access = *at;
+    if (instruction->transfer == GOES_ON) {
+        emit_rewritten(at, instruction, scratch);
+    } else {
+        BYTES(at, rex(true, scratch, 0, scratch), OP_LOAD, modrm(0, scratch, scratch));
+        emit_cell(at, true, OP_STORE, scratch, CELL_TARGET);
+    }
+    if (copy->spills)
+        emit_cell(at, true, OP_LOAD, scratch, CELL_SPILL);
+    if (instruction->transfer != GOES_ON)
+        emit_indirect(at, copy);
+}
+
+static void emit_enter_gate(uint8_t **at, const struct instruction *instruction)
+{
+    emit_cell(at, false, 0xc7, 0, CELL_EVENT);
+    emit32(at, instruction->stub);
+    emit_jump_through(at, CELL_GATE);
+}
+
+static void emit_plain(uint8_t **at, struct copy *copy)
+{
+    const struct instruction *instruction = copy->instruction;
+    switch (instruction->transfer) {
+    case BRANCHES:
+        copy->branch = emit_branch(at, instruction->condition);
+        break;
+    case JUMPS:
+        emit_jump(at, 0);
+        copy->branch = *at;
+        break;
+    case CALLS:
+        emit_push_return(at, copy);
+        emit_jump(at, instruction->target);
+        break;
+    case CALLS_INDIRECTLY:
+        emit_cell(at, true, OP_STORE, instruction->reg, CELL_TARGET);
+        emit_indirect(at, copy);
+        break;
+    default:
+        emit(at, instruction->bytes, instruction->length);
+        if (instruction->is_relative) {
+            size_t after = instruction->length - instruction->operand_end;
+            aim(*at - after, instruction->target - after);
+        }
+    }
+}
+
+bool stub_can_copy(const struct instruction *instruction, const uint8_t *at)
+{
+    const uintptr_t reach = 2 * GIB - 64 * MIB;
+    return instruction->transfer != IMMOVABLE &&
+           (!instruction->target || instruction->target - (uintptr_t)at + reach < 2 * reach);
+}
+
+void stub_emit(uint8_t **at, struct copy *copy, uint32_t live, uint32_t busy)
+{
+    const struct instruction *instruction = copy->instruction;
+    copy->start = *at;
+    if (instruction->is_diverted && is_rewritten(instruction)) {
+        choose_scratch(copy, live, busy);
+        emit_operand_stub(at, copy);
+    } else if (instruction->is_diverted) {
+        emit_enter_gate(at, instruction);
+    } else {
+        emit_plain(at, copy);
+    }
+}
+
+static void aim_all(uint8_t *const *ends, size_t count, const uint8_t *target)
+{
+    for (size_t i = 0; i < count; i++)
+        aim(ends[i], (uintptr_t)target);
+}
+
+uint8_t *stub_emit_rest(uint8_t **at, struct copy *copy)
+{
+    const struct instruction *instruction = copy->instruction;
+    unsigned scratch = copy->scratch;
+    if (!copy->access)
+        return NULL;
+    if (copy->first_write_jumps) {
+        aim_all(copy->to_first_write, copy->first_write_jumps, *at);
+        if (instruction->reads) {
+            emit_plane(at, copy, SEEN_PLANE, copy->to_gate, &copy->gate_jumps);
+        } else {
+            /* Both ends must be on pages that this segment has begun to track. */
+            for (int end = 0; end < 2; end++) {
+                BYTES(at, rex(false, 0, 0, scratch), 0x80, modrm(2, 7, scratch));
+                emit32(at, WRITTEN_PLANE + end * (instruction->size - 1));
+                BYTES(at, 0);
+                copy->to_gate[copy->gate_jumps++] = emit_branch(at, IF_EQUAL);
+            }
+            emit_plane(at, copy, SEEN_PLANE, NULL, NULL);
+        }
+        emit_plane(at, copy, WRITTEN_PLANE, NULL, NULL);
+        emit_jump(at, (uintptr_t)copy->checked);
+    }
+
+    aim_all(copy->to_gate, copy->gate_jumps, *at);
+    if (copy->saves_flags)
+        emit_restore_flags(at);
+    if (copy->spills)
+        emit_cell(at, true, OP_LOAD, scratch, CELL_SPILL);
+    emit_enter_gate(at, instruction);
+
+    uint8_t *approved = *at;
+    emit_cell(at, true, OP_STORE, scratch, CELL_SPILL);
+    emit_cell(at, true, OP_LOAD, scratch, CELL_ADDRESS);
+    emit_jump(at, (uintptr_t)copy->access);
+    return approved;
+}

@@ -1,0 +1,248 @@
+/*
+ * text.c - the program's instructions, and patches over them.
+ *
+ * A patch is a five-byte jump, which may cover the instructions that follow.
+ * All patches in a module jump by the same offset, to a second jump in the
+ * module's window. Each byte of that offset is an instruction that traps, so a
+ * branch into the middle of a patch is caught and sent to a copy.
+ */
+#include "text.h"
+
+#include <asm/prctl.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "gate.h"
+#include "stub.h"
+
+enum { FRAGMENT_ROOM = 2 << 20, TABLE_SIZE = 1 << 16 };
+
+unsigned char *cell_base;
+void *(*text_allocate)(size_t);
+
+static struct module *modules;
+static size_t module_count;
+static struct instruction **table;
+static size_t table_load;
+static volatile unsigned decoding;
+
+/* Where the second jumps start. */
+static uintptr_t landing_of(struct range code, int32_t offset)
+{
+    return code.start + JUMP_LENGTH + (uintptr_t)(intptr_t)offset;
+}
+
+bool code_reserve(struct range code, struct window *window)
+{
+    /* Invalid or privileged in 64-bit mode. Room below the code is tried first. */
+    static const uint8_t traps[] = {0xf4, 0xea, 0xd6, 0xd4, 0xce, 0x9a, 0x61, 0x60, 0x3f,
+                                    0x37, 0x2f, 0x27, 0x1f, 0x17, 0x0e, 0x07, 0x06};
+    for (size_t i = 0; i < sizeof traps * sizeof traps; i++) {
+        uint32_t high = traps[i / sizeof traps], middle = traps[i % sizeof traps];
+        int32_t offset = (int32_t)(high << 24 | middle << 16 | 0x0606);
+        uintptr_t start = round_down(landing_of(code, offset), PAGE);
+        size_t size = round_up(code.end - code.start, PAGE) + 2 * PAGE + FRAGMENT_ROOM;
+        if (start < ADDRESS_LIMIT && os_map_at(start, size, PROT_NONE)) {
+            *window = (struct window){code, {start, start + size}, offset};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool code_start(uintptr_t *alias_table, const struct window *windows, size_t window_count,
+                void *(*allocate)(size_t))
+{
+    text_allocate = allocate;
+    table = allocate(TABLE_SIZE * sizeof(struct instruction *));
+    modules = allocate(window_count * sizeof *modules);
+    for (module_count = 0; module_count < window_count; module_count++)
+        modules[module_count].window = windows[module_count];
+    cell_base = (unsigned char *)alias_table;
+    *cell(CELL_GATE) = (uintptr_t)stub_gate;
+    *cell(CELL_FS_BASE) = arch_thread_pointer();
+    return OS(arch_prctl, ARCH_SET_GS, alias_table) == 0;
+}
+
+struct module *text_module(uintptr_t address)
+{
+    for (struct module *module = modules; module < modules + module_count; module++) {
+        struct range room = module->window.room;
+        if (!range_holds(module->window.code, address))
+            continue;
+        if (!module->next && OS(mprotect, room.start, room.end - room.start,
+                                PROT_READ | PROT_WRITE | PROT_EXEC) == 0)
+            module->next = (uint8_t *)(room.end - FRAGMENT_ROOM);
+        return module->next ? module : NULL;
+    }
+    return NULL;
+}
+
+bool text_is_generated(uintptr_t address)
+{
+    for (size_t i = 0; i < module_count; i++)
+        if (range_holds(modules[i].window.room, address))
+            return true;
+    return false;
+}
+
+bool code_is_decoding(void)
+{
+    return decoding;
+}
+
+/* The decoder may use any vector register, and reads its stack protector's canary through fs. */
+static struct context set_aside;
+
+void text_begin_decoding(void)
+{
+    static uintptr_t thread_block[16];
+    if (decoding++)
+        return;
+    context_complete(&set_aside, false);
+    OS(arch_prctl, ARCH_SET_FS, thread_block);
+}
+
+void text_end_decoding(void)
+{
+    if (decoding == 1) {
+        OS(arch_prctl, ARCH_SET_FS, *cell(CELL_FS_BASE));
+        context_install(&set_aside);
+    }
+    decoding--;
+}
+
+/* Neighbours share a cache line and a page of the table. */
+static struct instruction **slot_of(uintptr_t address)
+{
+    size_t at = (address + (address >> 16) * 0x9e37) % TABLE_SIZE;
+    while (table[at] && table[at]->address != address)
+        at = (at + 1) % TABLE_SIZE;
+    return &table[at];
+}
+
+struct instruction *text_patch_over(uintptr_t address)
+{
+    for (size_t back = 0; back < JUMP_LENGTH; back++) {
+        struct instruction *instruction = *slot_of(address - back);
+        if (instruction && instruction->is_patched)
+            return instruction;
+    }
+    return NULL;
+}
+
+/* The bytes under a patch are those of the instructions that it covers. */
+static void original_bytes(const struct instruction *patched, uint8_t bytes[JUMP_LENGTH])
+{
+    for (size_t done = 0; done < JUMP_LENGTH;) {
+        const struct instruction *covered = *slot_of(patched->address + done);
+        size_t count = min(covered->length, JUMP_LENGTH - done);
+        memcpy(bytes + done, covered->bytes, count);
+        done += count;
+    }
+}
+
+struct instruction *text_fetch(uintptr_t address)
+{
+    struct instruction **slot = slot_of(address), decoded;
+    if (*slot)
+        return *slot;
+    const struct module *module = text_module(address);
+    if (!module || table_load > TABLE_SIZE / 2)
+        return NULL;
+
+    enum { MARGIN = JUMP_LENGTH - 1 };
+    uint8_t bytes[MARGIN + LONGEST_INSTRUCTION + MARGIN];
+    size_t available = min(LONGEST_INSTRUCTION, module->window.code.end - address);
+    memcpy(bytes + MARGIN, (const void *)address, available);
+    for (size_t i = 0; i < MARGIN + available; i++) {
+        const struct instruction *near = *slot_of(address - MARGIN + i);
+        if (near && near->is_patched)
+            original_bytes(near, bytes + i);
+    }
+    text_begin_decoding();
+    bool valid = decode(bytes + MARGIN, available, address, &decoded);
+    text_end_decoding();
+    if (!valid)
+        return NULL;
+    table_load++;
+    *slot = text_allocate(sizeof decoded);
+    **slot = decoded;
+    return *slot;
+}
+
+/* Code is writable only for a moment: a store to it must fault, as it would in home. */
+static bool overwrite(uintptr_t address, const uint8_t bytes[JUMP_LENGTH])
+{
+    uintptr_t start = round_down(address, PAGE);
+    size_t size = address + JUMP_LENGTH - start;
+    if (OS(mprotect, start, size, PROT_READ | PROT_WRITE | PROT_EXEC) < 0)
+        return false;
+    memcpy((void *)address, bytes, JUMP_LENGTH);
+    if (OS(mprotect, start, size, PROT_READ | PROT_EXEC) < 0)
+        OS(exit_group, 1);
+    return true;
+}
+
+void text_unpatch(struct instruction *instruction)
+{
+    uint8_t bytes[JUMP_LENGTH];
+    if (!instruction->is_patched)
+        return;
+    original_bytes(instruction, bytes);
+    if (!overwrite(instruction->address, bytes))
+        OS(exit_group, 1);
+    instruction->is_patched = false;
+}
+
+/* Only what is certainly code or padding may be covered, and no place that a call returns to. */
+static bool has_room(const struct instruction *instruction, const struct module *module)
+{
+    uintptr_t end = instruction->address + JUMP_LENGTH;
+    for (bool reachable = true;;) {
+        if (reachable ? !stub_can_copy(instruction, module->next) : !instruction->is_padding)
+            return false;
+        enum transfer transfer = instruction->transfer;
+        /* A call through memory can only be copied as a stub. */
+        if (transfer == CALLS_INDIRECTLY && instruction->has_operand && !instruction->is_diverted)
+            return false;
+        if (instruction_end(instruction) >= end)
+            return true;
+        if (transfer == CALLS || transfer == CALLS_INDIRECTLY)
+            return false;
+        reachable &= transfer == GOES_ON || transfer == BRANCHES;
+        if (!(instruction = text_fetch(instruction_end(instruction))))
+            return false;
+    }
+}
+
+void text_patch(struct instruction *instruction)
+{
+    const struct module *module = text_module(instruction->address);
+    if (text_patch_over(instruction->address) || !has_room(instruction, module))
+        return;
+    struct instruction *later = text_patch_over(instruction->address + JUMP_LENGTH - 1);
+    if (later)
+        text_unpatch(later);
+    uint8_t jump[JUMP_LENGTH] = {0xe9};
+    memcpy(jump + 1, &module->window.offset, sizeof module->window.offset);
+    instruction->is_patched = overwrite(instruction->address, jump);
+}
+
+void text_set_entry(struct instruction *instruction, uintptr_t entry)
+{
+    instruction->entry = entry;
+    if (instruction->is_patched) {
+        const struct window *window = &text_module(instruction->address)->window;
+        uint8_t *at = (uint8_t *)(landing_of(window->code, window->offset) + instruction->address -
+                                  window->code.start);
+        emit_jump(&at, entry);
+    }
+}
+
+void text_bypass(struct context *context)
+{
+    const struct instruction *instruction = *slot_of(context->pc);
+    if (instruction && instruction->entry && text_patch_over(context->pc))
+        context->pc = instruction->entry;
+}

@@ -1,0 +1,328 @@
+#include "collect.h"
+
+#include "home.h"
+#include "lore.h"
+#include "stats.h"
+#include "survey.h"
+#include "team.h"
+#include "written.h"
+
+enum {
+    /* Short instances reach a marker sooner than a signal reaches them. */
+    MARKER_SOON_NS = 10000,
+    KICK_INTERVAL_NS = 15000,
+    SPIN_NS = 100000,
+    SHORTEST_PATIENCE_NS = 300000,
+    LONGEST_PATIENCE_NS = 20000000,
+    SILENCE_NS = 10000000,
+    /* More new pages than this in one failure mean that the worker is stale all over. */
+    FEW_PAGES = 8,
+};
+
+enum need collect_need;
+uint64_t collect_overhead_ns;
+
+/* The task in hand. */
+static struct {
+    struct region *region; /* NULL if there is none */
+    unsigned lane;
+    uint64_t start, end, spent_ns;
+    const struct task *task;
+    const struct segment *next, *last;
+    uint64_t work_ns, adopted_ns, reached, counted;
+    uint64_t instance_ns; /* adopted since the last marker */
+    bool was_taken_over, has_failed, reached_end;
+} hand;
+static uint64_t generation, last_heard_ns, successes;
+static unsigned puzzles; /* failures in a row that a correction has not cured */
+
+void collect_reset(void)
+{
+    hand.region = NULL;
+    generation = team_generation;
+    collect_need = NEED_NOTHING;
+    last_heard_ns = home_clock();
+    successes = puzzles = 0;
+}
+
+bool collect_has_task(void)
+{
+    return hand.region && schedule && generation == team_generation;
+}
+
+static void need(enum need need)
+{
+    collect_need = (enum need)max(collect_need, need);
+}
+
+static struct claim *oldest(unsigned index)
+{
+    struct lane *lane = &schedule->lanes[index];
+    return lane->retired < lane->claimed ? &lane->claims[lane->retired % MAX_CLAIMS] : NULL;
+}
+
+static const struct segment *first_of(const struct task *task)
+{
+    return (const struct segment *)(task + 1);
+}
+
+static const struct segment *end_of(const struct task *task)
+{
+    return (const struct segment *)((const char *)task + task->size);
+}
+
+static void retire(unsigned index)
+{
+    struct lane *lane = &schedule->lanes[index];
+    const struct claim *claim = &lane->claims[lane->retired % MAX_CLAIMS];
+    bool is_running = !claim->done && claim->began_ns;
+    schedule->passed += claim->end - claim->start;
+    lane->retired++;
+    if (is_running)
+        team_kick(index);
+}
+
+/* Retires a claim unused, and returns the time that the worker has put into it. */
+static uint64_t drop(unsigned index)
+{
+    const struct claim *claim = oldest(index);
+    const struct task *task = team_task(index, claim);
+    uint64_t began = claim->began_ns;
+    uint64_t spent = claim->done ? claim->spent_ns : began ? excess(home_clock(), began) : 0;
+    for (const struct segment *at = task ? first_of(task) : NULL; task && at < end_of(task);
+         at = segment_after(at))
+        adopt_discard(at);
+    retire(index);
+    return spent;
+}
+
+static void report(struct region *region, struct bop_outcome outcome, uint64_t adopted_ns,
+                   uint64_t spent_ns)
+{
+    outcome.saved_ns = (int64_t)adopted_ns - (int64_t)collect_overhead_ns;
+    outcome.wasted_ns = excess(spent_ns, adopted_ns) + collect_overhead_ns;
+    stats.speculated += outcome.instances;
+    stats_note_outcome(outcome.success, outcome.instances);
+    region_record(region, &outcome, collect_overhead_ns);
+    collect_overhead_ns = 0;
+    last_heard_ns = home_clock();
+    lore_age();
+}
+
+/* Passes over the segments that start before `instance`, or in it but not at its marker. */
+static void skip_to(uint64_t instance)
+{
+    for (;
+         hand.next < hand.last && (hand.next->instance < instance || hand.next->start != AT_MARKER);
+         hand.next = segment_after(hand.next))
+        adopt_discard(hand.next);
+}
+
+static void conclude(void)
+{
+    struct region *region = hand.region;
+    skip_to(UINT64_MAX);
+    uint64_t instances =
+        hand.was_taken_over ? max(hand.reached + 1 - hand.start, 1) : hand.end - hand.start;
+    /* A task that stopped early has lost the rest, unless it was home that stopped it. */
+    uint64_t expected_ns = hand.was_taken_over ? 0 : instances * region->instance_ns / 8;
+    bool success = !hand.has_failed && hand.adopted_ns && 2 * hand.adopted_ns >= hand.work_ns &&
+                   (hand.adopted_ns >= expected_ns || hand.reached_end);
+    if (!success && schedule->lanes[hand.lane].outdated)
+        need(NEED_FORK);
+    successes += success;
+    puzzles = success ? 0 : puzzles;
+    stats.tasks++;
+    retire(hand.lane);
+    hand.region = NULL;
+    report(region, (struct bop_outcome){.success = success, .instances = instances},
+           hand.adopted_ns, hand.spent_ns);
+}
+
+void collect_tidy(void)
+{
+    if (collect_has_task() && (hand.next == hand.last || collect_need))
+        conclude();
+}
+
+void collect_cancel(struct region *region, bool has_stalled)
+{
+    uint64_t wasted_ns = 0, instances = 0;
+    bool was_reported = collect_need;
+    if (collect_has_task())
+        conclude();
+    for (unsigned index = 0; index < schedule->lane_count; index++)
+        for (const struct claim *claim; (claim = oldest(index));) {
+            instances +=
+                claim->began_ns && claim->epoch == schedule->epoch ? claim->end - claim->start : 0;
+            wasted_ns += drop(index);
+        }
+    schedule->frontier = 0;
+    /* A scout that gets stuck after useful work has only met the end of the loop. */
+    if (has_stalled && !successes)
+        report(region, (struct bop_outcome){.instances = 1}, 0,
+               min(home_clock() - last_heard_ns, SILENCE_NS));
+    else if (instances && !was_reported && !has_stalled)
+        report(region,
+               (struct bop_outcome){.instances = min(instances, region_task_instances(region))}, 0,
+               wasted_ns);
+}
+
+uint64_t collect_next_stop(void)
+{
+    if (collect_has_task())
+        return hand.next < hand.last ? hand.next->instance : 0;
+    uint64_t next = UINT64_MAX;
+    for (unsigned index = 0; index < schedule->lane_count; index++)
+        if (oldest(index))
+            next = min(next, oldest(index)->start);
+    return next;
+}
+
+bool collect_has_stalled(const struct region *region)
+{
+    for (unsigned index = 0; index < schedule->lane_count; index++) {
+        const struct lane *lane = &schedule->lanes[index];
+        if (lane->state == WORKER_BROKEN)
+            team_obstacle = "a worker could not be confined";
+        if (lane->state > WORKER_RUNNING && !oldest(index) && lane->position < flow.instance)
+            return true;
+    }
+    if (collect_next_stop() != UINT64_MAX || !schedule->limit)
+        last_heard_ns = home_clock();
+    return home_clock() - last_heard_ns >
+           SILENCE_NS + 4 * team_start_ns + 8 * max(region->instance_ns, region->task_ns);
+}
+
+/* Asks for the task as it stands. Home never waits long for a slow, stuck or dead worker. */
+static void call_in(unsigned index, const struct region *region)
+{
+    struct lane *lane = &schedule->lanes[index];
+    struct claim *claim = oldest(index);
+    uint64_t start = home_clock(), now = start;
+    uint64_t next_kick =
+        start +
+        (region->instance_ns && region->instance_ns < MARKER_SOON_NS ? KICK_INTERVAL_NS : 0);
+    uint64_t patience =
+        min(SHORTEST_PATIENCE_NS + excess(start, claim->began_ns) / 2, LONGEST_PATIENCE_NS);
+    lane->wanted = lane->retired + 1;
+    team_notify();
+    stats.take_overs++;
+    for (; !claim->done && now - start < patience; now = home_clock()) {
+        if (now >= next_kick) {
+            team_kick(index);
+            next_kick = now + max(KICK_INTERVAL_NS, now - start);
+        }
+        if (now - start < SPIN_NS && schedule->lane_count < home_cores) {
+            arch_relax();
+            continue;
+        }
+        lane->home_sleeps = true;
+        os_wait(&claim->done, false, min(next_kick, start + patience) - now);
+        lane->home_sleeps = false;
+    }
+}
+
+static void take_in_hand(unsigned index, struct region *region)
+{
+    const struct claim *claim = oldest(index);
+    bool is_running = !claim->done;
+    if (is_running)
+        call_in(index, region);
+    const struct task *task = team_task(index, claim);
+    hand = (__typeof__(hand)){.region = region,
+                              .lane = index,
+                              .start = claim->start,
+                              .end = claim->end,
+                              .task = task,
+                              .was_taken_over = is_running};
+    hand.spent_ns = claim->done ? claim->spent_ns : excess(home_clock(), claim->began_ns);
+    if (!task) {
+        if (!claim->done && team_has_lost(index))
+            need(NEED_FORK);
+        return;
+    }
+    hand.next = first_of(task);
+    hand.last = end_of(task);
+    for (const struct segment *at = hand.next; at < hand.last; at = segment_after(at)) {
+        hand.work_ns += at->work_ns;
+        hand.reached = at->flow.instance;
+        hand.reached_end = at->end == AT_MARKER;
+    }
+}
+
+const struct segment *collect_at_marker(struct region *region)
+{
+    if (collect_has_task()) {
+        skip_to(flow.instance);
+        collect_tidy();
+    }
+    for (unsigned index = 0; !collect_has_task() && !collect_need && index < schedule->lane_count;
+         index++) {
+        const struct claim *claim;
+        /* A worker that has not yet begun is better sent further on. */
+        while ((claim = oldest(index)) &&
+               (claim->epoch != schedule->epoch || claim->start < flow.instance ||
+                (claim->start == flow.instance && !claim->began_ns)))
+            drop(index);
+        if (claim && claim->start == flow.instance)
+            take_in_hand(index, region);
+    }
+    if (collect_has_task() && hand.next < hand.last && hand.next->instance == flow.instance)
+        return collect_following(AT_MARKER);
+    collect_tidy();
+    return NULL;
+}
+
+const struct segment *collect_following(enum joint joint)
+{
+    if (!collect_has_task() || hand.next == hand.last || hand.next->start != joint)
+        return NULL;
+    /* Code and constants are not checked by value. */
+    if (joint != AT_CUT && survey_is_outdated()) {
+        need(NEED_FORK);
+        return NULL;
+    }
+    return hand.next;
+}
+
+static void learn(const struct segment *segment, enum verdict verdict)
+{
+    uint64_t lost_ns = segment->work_ns;
+    for (const struct segment *at = segment_after(segment);
+         at < hand.last && at->start != AT_MARKER; at = segment_after(at))
+        lost_ns += at->work_ns;
+    /* The tail of an instance that updates a running total always fails, at no cost. */
+    bool is_costly = segment->start == AT_MARKER || 3 * lost_ns > hand.instance_ns;
+    size_t new_pages = verdict == WRONG_BYTES ? lore_learn(hand.task, segment, is_costly) : 0;
+    if (!is_costly || verdict == WRONG_CLOCK)
+        return;
+    hand.has_failed = 2 * hand.adopted_ns < hand.work_ns;
+    if (verdict == WRONG_PAGES && !successes)
+        written_expect_last_found();
+    bool is_curable = verdict == WRONG_BYTES || verdict == WRONG_REGISTERS;
+    puzzles += verdict != WRONG_BYTES || new_pages || !lore_is_watching();
+    need(is_curable && new_pages <= FEW_PAGES && puzzles <= 2 ? NEED_CORRECTION : NEED_FORK);
+}
+
+bool collect_try(const struct segment *segment, struct context *context)
+{
+    enum verdict verdict = adopt_check(hand.task, segment, context);
+    hand.next = segment_after(segment);
+    if (segment->start == AT_MARKER)
+        hand.instance_ns = 0;
+    if (verdict != VALID) {
+        adopt_discard(segment);
+        learn(segment, verdict);
+        skip_to(0);
+        return false;
+    }
+    adopt(segment, context);
+    stats.segments++;
+    stats.work_ns += segment->work_ns;
+    stats.adopted += flow.instance - max(hand.counted, segment->instance - 1);
+    hand.counted = flow.instance;
+    hand.adopted_ns += segment->work_ns;
+    hand.instance_ns += segment->work_ns;
+    return true;
+}

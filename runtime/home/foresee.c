@@ -1,0 +1,95 @@
+/*
+ * foresee.c - ends the workers before a system call that would expose them, or
+ * change what they take for granted.
+ *
+ * Other changes to mappings need no notice, because validation goes by value.
+ */
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "home.h"
+#include "layout.h"
+#include "survey.h"
+#include "team.h"
+#include "written.h"
+
+enum response { CARRY_ON, FORK_AGAIN, VANISH, NEVER_AGAIN };
+
+static enum response respond_to_change(uintptr_t address, size_t size)
+{
+    struct range range = {address, address + size};
+    return schedule && survey_is_relied_on(range) ? FORK_AGAIN : CARRY_ON;
+}
+
+static enum response respond_to_mapping(const uintptr_t *arguments)
+{
+    int flags = (int)arguments[3];
+    if (arguments[0] &&
+        ranges_overlap((struct range){arguments[0], arguments[0] + arguments[1]}, RESERVED_RANGE))
+        return NEVER_AGAIN;
+    /* Two addresses that a worker takes for private could become the same memory. */
+    if (flags & MAP_SHARED && arguments[2] & PROT_WRITE)
+        return FORK_AGAIN;
+    return flags & MAP_FIXED ? respond_to_change(arguments[0], arguments[1]) : CARRY_ON;
+}
+
+static enum response respond(long number, const uintptr_t *arguments)
+{
+    switch (number) {
+    case SYS_mmap:
+        return respond_to_mapping(arguments);
+    case SYS_madvise:
+        if ((int)arguments[2] == MADV_WIPEONFORK)
+            written_disable();
+        return respond_to_change(arguments[0], arguments[1]);
+    case SYS_munmap:
+    case SYS_mprotect:
+        return respond_to_change(arguments[0], arguments[1]);
+    case SYS_mremap:
+        return arguments[3] & MREMAP_FIXED || !arguments[1]
+                   ? FORK_AGAIN
+                   : respond_to_change(arguments[0], arguments[1]);
+    case SYS_shmat:
+        return FORK_AGAIN;
+    case SYS_setrlimit:
+        return VANISH;
+    case SYS_prlimit64:
+        return arguments[2] ? VANISH : CARRY_ON;
+    case SYS_wait4:
+        return arguments[2] & (__WALL | __WCLONE) ? VANISH : CARRY_ON;
+    case SYS_waitid:
+        return arguments[3] & (__WALL | __WCLONE) ? VANISH : CARRY_ON;
+    case SYS_execve:
+    case SYS_execveat:
+    case SYS_exit:
+    case SYS_exit_group:
+        return VANISH;
+    case SYS_prctl:
+        return (int)arguments[0] == PR_SET_SECCOMP ? NEVER_AGAIN : CARRY_ON;
+    case SYS_seccomp:
+    case SYS_pkey_mprotect:
+    case SYS_mlockall:
+    case SYS_userfaultfd:
+    case SYS_io_setup:
+    case SYS_io_uring_setup:
+        return NEVER_AGAIN;
+    default:
+        return CARRY_ON;
+    }
+}
+
+void home_foresee(long number, const uintptr_t *arguments)
+{
+    enum response response = respond(number, arguments);
+    if (response == NEVER_AGAIN)
+        team_obstacle = "the program restricts its own memory or system calls";
+    if (response == CARRY_ON || !team_generation)
+        return;
+    uint64_t mask;
+    OS(rt_sigprocmask, SIG_BLOCK, &home_held_signals, &mask, sizeof mask);
+    team_end(response != FORK_AGAIN);
+    OS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}

@@ -1,0 +1,221 @@
+#include "lore.h"
+
+#include <string.h>
+
+#include "adopt.h"
+#include "bits.h"
+#include "guard.h"
+#include "written.h"
+
+enum {
+    MAX_WATCHED_WORDS = 8,
+    /* A page that differs again within this many tasks is being changed by instances. */
+    SOON = 6,
+    FIRST_AGE = 64,
+    /* Changes to a watched word, with no failure to confirm it, before it is let go. */
+    WATCH_CREDIT = 32,
+    BLIND_FAILURES = 3,
+};
+
+static struct lore lore;
+static struct history {
+    uint64_t last_differed;     /* in tasks */
+    uint64_t recent[PAGE / 64]; /* suspects that have differed since the last ageing */
+} histories[MAX_LORE_PAGES];
+static uint64_t tasks = 1, last_ageing, age = FIRST_AGE;
+static unsigned blind_failures;
+
+static struct watched {
+    const uint64_t *word;
+    uint64_t value, mask;
+    unsigned credit;
+} watched[MAX_WATCHED_WORDS];
+
+void lore_publish(void)
+{
+    if (!schedule)
+        return;
+    memcpy(&schedule->lore, &lore, offsetof(struct lore, pages) + lore.count * sizeof *lore.pages);
+    schedule->lore_version++;
+}
+
+static size_t find(uintptr_t page)
+{
+    size_t at = 0;
+    while (at < lore.count && lore.pages[at].address != page)
+        at++;
+    return at;
+}
+
+static size_t add(uintptr_t page)
+{
+    size_t at = lore.count;
+    if (at < MAX_LORE_PAGES)
+        lore.count++;
+    else
+        for (size_t i = at = 0; i < lore.count; i++)
+            if (histories[i].last_differed < histories[at].last_differed)
+                at = i;
+    lore.pages[at] = (struct lore_page){.address = page};
+    histories[at] = (struct history){0};
+    return at;
+}
+
+static void watch(uintptr_t address)
+{
+    const uint64_t *word = (const uint64_t *)round_down(address, sizeof *word);
+    struct watched *slot = watched;
+    for (struct watched *other = watched; other < watched + MAX_WATCHED_WORDS; other++)
+        if (other->word == word || (slot->word != word && other->credit < slot->credit))
+            slot = other;
+    uint64_t mask = slot->word == word ? slot->mask : 0;
+    *slot = (struct watched){word, *word, mask | UINT64_C(0xff) << address % 8 * 8, WATCH_CREDIT};
+}
+
+struct lesson {
+    const struct task *task;
+    const struct segment *segment;
+    bool was_costly, has_news, was_blind;
+    size_t new_pages;
+};
+
+static void learn_from(struct lesson *lesson, const struct record *record,
+                       const unsigned char *read, size_t size)
+{
+    uintptr_t page = round_down(record->address, PAGE);
+    size_t at = find(page), offset = record->address - page;
+    if (at == lore.count) {
+        at = add(page);
+        lesson->new_pages++;
+        lesson->has_news = true;
+        lesson->was_blind |= record->flags & READ_BLIND;
+    }
+    struct history *history = &histories[at];
+    uint64_t *suspects = lore.pages[at].suspects;
+    bool is_recurring = history->last_differed && history->last_differed < tasks &&
+                        tasks - history->last_differed <= SOON;
+    history->last_differed = tasks;
+    if (!is_recurring && !(record->flags & READ_WRITTEN_PAGE) &&
+        bits_find(suspects, 0, PAGE, true) == PAGE)
+        return;
+    written_expect((struct range){page, page + PAGE});
+    const unsigned char *actual = (const unsigned char *)record->address;
+    for (size_t i = 0; i < size; i++) {
+        if (read[i] == actual[i])
+            continue;
+        if (!bits_test(suspects, offset + i))
+            lesson->has_news = true;
+        else if (lesson->was_costly && size <= 64)
+            watch(record->address + i);
+        bits_set(suspects, offset + i, offset + i + 1);
+        bits_set(history->recent, offset + i, offset + i + 1);
+    }
+}
+
+static bool learn(const void *argument)
+{
+    struct lesson *lesson = (struct lesson *)argument;
+    FOR_EACH_RECORD(record, lesson->segment)
+    {
+        size_t size;
+        const unsigned char *read = adopt_bytes_read(lesson->task, record, &size);
+        if (read && !(record->flags & READ_GUESSED) && lesson->new_pages < MAX_LORE_PAGES &&
+            memcmp(read, (const void *)record->address, size))
+            learn_from(lesson, record, read, size);
+    }
+    return true;
+}
+
+size_t lore_learn(const struct task *task, const struct segment *segment, bool was_costly)
+{
+    struct lesson lesson = {task, segment, was_costly, false, false, 0};
+    if (!guard_run(learn, &lesson))
+        lesson.new_pages = MAX_LORE_PAGES;
+    blind_failures += lesson.was_blind;
+    lore.no_blind_release = blind_failures >= BLIND_FAILURES;
+    if (lesson.has_news)
+        lore_publish();
+    return lesson.new_pages;
+}
+
+static bool holds_watched(uintptr_t page)
+{
+    for (size_t i = 0; i < MAX_WATCHED_WORDS; i++)
+        if (watched[i].credit && round_down((uintptr_t)watched[i].word, PAGE) == page)
+            return true;
+    return false;
+}
+
+void lore_age(void)
+{
+    if (++tasks - last_ageing < age)
+        return;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < lore.count; i++) {
+        bool is_watched = holds_watched(lore.pages[i].address);
+        if (histories[i].last_differed < last_ageing && !is_watched)
+            continue;
+        lore.pages[kept] = lore.pages[i];
+        if (!is_watched)
+            memcpy(lore.pages[kept].suspects, histories[i].recent, sizeof histories[i].recent);
+        histories[kept++] = (struct history){.last_differed = histories[i].last_differed};
+    }
+    lore.count = kept;
+    last_ageing = tasks;
+    /* Learning a suspect again costs a task, so this is done less and less often. */
+    age *= 2;
+    lore_publish();
+}
+
+struct copying {
+    struct correction *correction;
+    uintptr_t page;
+};
+
+static bool copy_page(const void *argument)
+{
+    const struct copying *copying = argument;
+    struct page_copy *copy = &copying->correction->pages[copying->correction->page_count];
+    copy->address = copying->page;
+    memcpy(copy->bytes, (const void *)copying->page, PAGE);
+    copying->correction->page_count++;
+    return true;
+}
+
+void lore_correct(struct correction *correction, uintptr_t sp)
+{
+    correction->page_count = 0;
+    for (size_t i = 0; i < lore.count; i++)
+        guard_run(copy_page, &(struct copying){correction, lore.pages[i].address});
+    uintptr_t frame_pages[] = {round_down(flow.frame, PAGE), round_down(sp, PAGE)};
+    for (size_t i = 0; i < (frame_pages[0] == frame_pages[1] ? 1U : 2U); i++)
+        if (find(frame_pages[i]) == lore.count)
+            guard_run(copy_page, &(struct copying){correction, frame_pages[i]});
+}
+
+bool lore_is_watching(void)
+{
+    for (size_t i = 0; i < MAX_WATCHED_WORDS; i++)
+        if (watched[i].credit)
+            return true;
+    return false;
+}
+
+static bool is_unchanged(const void *argument)
+{
+    struct watched *slot = (struct watched *)argument;
+    uint64_t old = slot->value;
+    slot->value = *slot->word;
+    return !((old ^ slot->value) & slot->mask);
+}
+
+bool lore_watched_changed(void)
+{
+    bool changed = false;
+    for (struct watched *slot = watched; slot < watched + MAX_WATCHED_WORDS; slot++)
+        if (slot->credit && !guard_run(is_unchanged, slot)) {
+            changed = true;
+            slot->credit -= schedule && schedule->limit;
+        }
+    return changed;
+}

@@ -1,0 +1,26 @@
+/*
+ * lore.h - what home has learned from failed segments. It outlives any fork.
+ *
+ * A page that differed is sent with every correction. Bytes that instances
+ * keep changing become suspects, which workers track exactly and cut before.
+ * Suspects that still cost whole instances are watched, so that a change to one
+ * is noticed at once.
+ */
+#ifndef BOP_HOME_LORE_H
+#define BOP_HOME_LORE_H
+
+#include "schedule.h"
+
+/* Learns from a segment whose bytes differ. Returns how many of its pages were new. */
+size_t lore_learn(const struct task *task, const struct segment *segment, bool was_costly);
+/* Counts a finished task, and forgets what has long been of no use. */
+void lore_age(void);
+void lore_publish(void);
+/* Copies the pages that workers may have wrong. */
+void lore_correct(struct correction *correction, uintptr_t sp);
+
+bool lore_is_watching(void);
+/* Whether a watched byte has changed since the last call or correction. */
+bool lore_watched_changed(void);
+
+#endif

@@ -1,0 +1,133 @@
+/*
+ * markers.c - what the markers do in home.
+ *
+ * Most only count an instance. One stops the program when there is something
+ * to adopt, a decision to take, or a worker's request to serve.
+ */
+#include <bop.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
+
+#include "collect.h"
+#include "cores.h"
+#include "home.h"
+#include "hooks.h"
+#include "plan.h"
+#include "rebind.h"
+#include "settings.h"
+#include "stats.h"
+#include "team.h"
+
+struct settings home_settings;
+unsigned home_cores;
+
+static __attribute__((constructor)) void capture_settings(void)
+{
+    settings_capture();
+}
+
+/* These tools keep state of their own about the program's memory. */
+static bool is_instrumented(void)
+{
+    static const char *const signs[] = {"__asan_init", "__tsan_init", "__msan_init", "__lsan_init",
+                                        "__hwasan_init"};
+    const char *preloaded = getenv("LD_PRELOAD");
+    bool found = preloaded && strstr(preloaded, "vgpreload");
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        found |= rebind_find(0, signs[i]) != 0;
+    return found;
+}
+
+static void start(void)
+{
+    int saved = errno;
+    struct rlimit limit = {0};
+    hooks_resolve();
+    settings_load(&home_settings);
+    home_cores = cores_usable();
+    stats_start();
+    /* The program's name is the first thing that the kernel puts on the stack. */
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    OS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+    flow_stack.end = round_up((uintptr_t)name + strlen(name) + 1, PAGE);
+    flow_stack.start = flow_stack.end - round_down(min(limit.rlim_cur, GIB), PAGE) + PAGE;
+    if (!home_settings.workers)
+        team_obstacle = "there are no workers";
+    else if (is_instrumented())
+        team_obstacle = "the program runs under a sanitizer or valgrind";
+    errno = saved;
+}
+
+static unsigned long ignore(const struct bop_site_ *site, uintptr_t frame)
+{
+    (void)site;
+    (void)frame;
+    return BOP_RUN_;
+}
+
+static __attribute__((noinline)) unsigned long give_way_to_threads(void)
+{
+    static atomic_flag is_done = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&is_done))
+        return BOP_RUN_;
+    if (!flow_stack.end)
+        start();
+    hook_slots[HOOK_bop_begin] = hook_slots[HOOK_bop_end] = (uintptr_t)ignore;
+    team_forbid("the program has threads");
+    return BOP_RUN_;
+}
+
+static __attribute__((noinline)) unsigned long begin_instance(const struct bop_site_ *site,
+                                                              uintptr_t frame, uintptr_t sp)
+{
+    if (!flow_stack.end)
+        start();
+    if (flow_is_nested(site, frame)) {
+        flow_begin_nested(frame);
+        return BOP_RUN_;
+    }
+    struct region *region =
+        plan.region && plan.region->site == site ? plan.region : region_find(site);
+    bool is_declined = region->declined || team_obstacle;
+    unsigned long pad = schedule || !is_declined ? flow_pad(frame, sp) : 0;
+    if (pad)
+        return pad;
+    flow_begin(site, frame);
+    bool is_due = !is_declined && (flow.instance >= plan.next_decision || region != plan.region);
+    plan.region = region;
+    region->declined -= region->declined != 0;
+    plan.is_declined = is_declined;
+    if (schedule) {
+        is_due |= flow.instance >= plan.next_stop || schedule->requests != plan.requests;
+        if (!is_due)
+            plan_publish_position();
+    }
+    return is_due && region_owns_stack(region, sp) ? HOME_STOP : BOP_RUN_;
+}
+
+unsigned long home_begin(const struct bop_site_ *site, uintptr_t frame, uintptr_t sp)
+{
+    struct region *region = plan.region;
+    if (!__libc_single_threaded)
+        return give_way_to_threads();
+    if (!region || region->site != site || !region->declined || schedule || flow.frame)
+        return begin_instance(site, frame, sp);
+    region->declined--;
+    flow_begin(site, frame);
+    return BOP_RUN_;
+}
+
+unsigned long home_end(const struct bop_site_ *site, uintptr_t frame)
+{
+    (void)site;
+    if (!__libc_single_threaded)
+        return BOP_RUN_;
+    if (!flow.frame && flow.unfinished && flow_learn_nesting())
+        collect_need = NEED_FORK;
+    flow_end(frame);
+    return BOP_RUN_;
+}

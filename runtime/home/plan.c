@@ -1,0 +1,221 @@
+#include "plan.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "chain.h"
+#include "collect.h"
+#include "guard.h"
+#include "home.h"
+#include "hooks.h"
+#include "inputs.h"
+#include "lore.h"
+#include "settings.h"
+#include "stats.h"
+#include "team.h"
+
+enum {
+    /* How many tasks each process may get ahead of home. */
+    LOOKAHEAD = 32,
+    /* Workers that have been idle for this long are ended. */
+    IDLE_NS = 200000000,
+    /* Scouting through more instances than this is slower than a fork. */
+    FAR_BEHIND = 20000,
+    /* Instances to let pass when no worker can be started. */
+    RETRY_AFTER = 16,
+};
+
+struct plan plan;
+struct context home_context;
+uint64_t home_signal_mask;
+
+static uint64_t entered_ns, last_speculated_ns;
+/* The instance that home last began itself, if it has run them all since. */
+static struct {
+    struct region *region;
+    uint64_t instance, ns;
+} timed;
+
+uint64_t home_clock(void)
+{
+    struct timespec now;
+    NEXT(clock_gettime)(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+void home_enter(void)
+{
+    entered_ns = home_clock();
+}
+
+static void count_overhead(void)
+{
+    uint64_t now = home_clock();
+    collect_overhead_ns += now - entered_ns;
+    stats.serial_ns += now - entered_ns;
+    entered_ns = now;
+}
+
+void home_leave(void)
+{
+    guard_lower();
+    count_overhead();
+}
+
+static uint64_t to_ns(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
+}
+
+void home_publish_plan(void)
+{
+    uint64_t count = region_task_instances(plan.region);
+    schedule->task_instances = count;
+    schedule->instance_ns = plan.region->instance_ns;
+    schedule->position_ns = home_clock();
+    schedule->limit = flow.instance + count * LOOKAHEAD * (home_settings.workers + 1);
+    struct rusage usage;
+    if (home_settings.overlap_clocks && OS(getrusage, RUSAGE_SELF, &usage) == 0) {
+        schedule->user_ns = to_ns(usage.ru_utime);
+        schedule->system_ns = to_ns(usage.ru_stime);
+    }
+}
+
+void home_resume(struct context *context)
+{
+    if (schedule) {
+        int saved = errno;
+        count_overhead();
+        collect_tidy();
+        plan.requests = schedule->requests;
+        plan.next_stop = collect_need && schedule->limit ? 0 : collect_next_stop();
+        plan.holds_position = collect_has_task();
+        plan_publish_position();
+        errno = saved;
+    }
+    home_leave();
+    context_resume(context, home_signal_mask);
+}
+
+static void correct(const struct context *context)
+{
+    struct correction *correction = &schedule->correction;
+    correction->instance = flow.instance;
+    memcpy(&correction->context, context, CALL_CONTEXT_SIZE);
+    correction->flow = flow;
+    correction->cursors = gap_cursors;
+    inputs_note_offsets(correction->offsets);
+    lore_correct(correction, context_sp(context));
+    schedule->corrected = schedule->epoch + 1;
+    stats.corrections++;
+}
+
+static void new_epoch(void)
+{
+    schedule->epoch++;
+    for (unsigned lane = 0; lane < schedule->lane_count; lane++)
+        if (schedule->sleepers < schedule->lane_count)
+            team_kick(lane);
+}
+
+static bool is_far_behind(void)
+{
+    return schedule->lanes[0].position + FAR_BEHIND < flow.instance && !schedule->limit;
+}
+
+static void speculate(const struct context *context)
+{
+    last_speculated_ns = entered_ns;
+    if (!schedule || collect_need == NEED_FORK || is_far_behind()) {
+        if (team_obstacle || !team_start(context)) {
+            plan.region->declined =
+                RETRY_AFTER + team_start_ns * 100 / max(plan.region->instance_ns, 1000);
+            return;
+        }
+        stats.forks++;
+        collect_reset();
+        return;
+    }
+    schedule->position = flow.instance;
+    home_publish_plan();
+    if (collect_need) {
+        correct(context);
+        new_epoch();
+        collect_need = NEED_NOTHING;
+    }
+}
+
+static void decline(void)
+{
+    if (!schedule)
+        return;
+    if (collect_need && schedule->limit)
+        new_epoch();
+    schedule->limit = 0;
+    uint64_t rest_ns = plan.region->declined * max(plan.region->instance_ns, 1);
+    if (collect_need == NEED_FORK || entered_ns - last_speculated_ns + rest_ns > IDLE_NS)
+        team_end(false);
+}
+
+/* Finds out whether the workers are still of use, and voids their claims if not. */
+static void review(struct region *region)
+{
+    bool has_changed = lore_watched_changed();
+    region->calm = has_changed ? 0 : region->calm + 1;
+    if (!schedule)
+        return;
+    bool has_stalled = !collect_need && collect_has_stalled(region);
+    if (has_stalled || has_changed)
+        collect_cancel(region, has_stalled);
+    if (has_stalled)
+        collect_need = NEED_FORK;
+    else if (has_changed && !collect_need)
+        collect_need = NEED_CORRECTION;
+}
+
+void home_arrive(struct context *context)
+{
+    struct region *region = plan.region;
+    home_enter();
+    chain_interrupt();
+    if (timed.region)
+        region_time(timed.region, entered_ns - timed.ns, max(flow.instance - timed.instance, 1));
+    timed.region = NULL;
+
+    /* errno is the program's: a segment may read or write it, and the runtime must not. */
+    int saved = errno;
+    if (!collect_has_task())
+        review(region);
+    if (schedule) {
+        plan_publish_position();
+        inputs_serve();
+        if (gap_restock() || schedule->sleepers)
+            team_notify();
+        const struct segment *segment = collect_at_marker(region);
+        errno = saved;
+        if (segment)
+            chain_run(segment, context);
+        count_overhead();
+        collect_tidy();
+    }
+
+    /* Home runs this instance itself. */
+    if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit) {
+        if (schedule && collect_need)
+            collect_cancel(region, false);
+        if (!plan.is_declined && region_may_speculate(region))
+            speculate(context);
+        else
+            decline();
+        plan.next_decision = flow.instance + (region_task_instances(region) + 1) / 2;
+        if (schedule)
+            team_notify();
+    }
+    errno = saved;
+    timed.region = region;
+    timed.instance = flow.instance;
+    timed.ns = home_clock();
+    home_resume(context);
+}

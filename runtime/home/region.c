@@ -1,0 +1,107 @@
+#include "region.h"
+
+#include <unwind.h>
+
+#include "home.h"
+#include "lore.h"
+#include "settings.h"
+
+enum {
+    MAX_REGIONS = 1024,
+    SHORTEST_TASK_NS = 100000,
+    FIRST_TASK_NS = 500000,
+    USUAL_TASK_NS = 2000000,
+    LONGEST_TASK_NS = 50000000,
+    /* A task should take this many times what it costs home. */
+    TASK_TO_OVERHEAD = 50,
+    /* How far the outermost frame lies from where the C library says that the stack ends. */
+    STACK_END_SLACK = 256,
+};
+
+extern void *__libc_stack_end;
+
+static struct region regions[MAX_REGIONS];
+
+/* Past the table's size, regions share their entries. */
+struct region *region_find(const struct bop_site_ *site)
+{
+    size_t first = (uintptr_t)site / 16 % MAX_REGIONS;
+    for (size_t i = 0; i < MAX_REGIONS; i++) {
+        struct region *region = &regions[(first + i) % MAX_REGIONS];
+        if (!region->site) {
+            region->site = site;
+            region->task_ns = FIRST_TASK_NS;
+        }
+        if (region->site == site)
+            return region;
+    }
+    return &regions[first];
+}
+
+static _Unwind_Reason_Code climb(struct _Unwind_Context *frame, void *argument)
+{
+    uintptr_t *highest = argument, address = _Unwind_GetCFA(frame);
+    *highest = address >= *highest ? address : 0;
+    return *highest ? _URC_NO_REASON : _URC_NORMAL_STOP;
+}
+
+bool region_owns_stack(struct region *region, uintptr_t sp)
+{
+    uintptr_t *checked = &region->checked_sp[(sp >> 4 ^ sp >> 12) % COUNT_OF(region->checked_sp)];
+    if (*checked == sp || *checked == ~sp)
+        return *checked == sp;
+    /* Such a stack can lie inside the main one, so only the chain of frames tells. */
+    uintptr_t highest = 0;
+    _Unwind_Backtrace(climb, &highest);
+    *checked = highest + STACK_END_SLACK >= (uintptr_t)__libc_stack_end ? sp : ~sp;
+    return *checked == sp;
+}
+
+void region_time(struct region *region, uint64_t elapsed_ns, uint64_t instances)
+{
+    uint64_t sample = max(elapsed_ns / instances, 1), mean = region->instance_ns;
+    /* A sample includes the code between regions, which may once be a long phase of its own. */
+    if (region->samples > 1)
+        sample = min(sample, 8 * mean);
+    /* The first instances pay for cold caches and for the fork. */
+    uint64_t weight = region->samples < 2 || instances > 8 ? 2 : 8;
+    region->instance_ns = !mean || (region->samples < 4 && sample < mean / 2)
+                              ? sample
+                              : (mean * (weight - 1) + sample) / weight;
+    region->samples += region->samples < 4;
+}
+
+uint64_t region_task_instances(const struct region *region)
+{
+    uint64_t count = region->instance_ns ? region->task_ns / region->instance_ns : 1;
+    /* Instances of half a millisecond gain little from going together, and fail together. */
+    return count < 4 && region->task_ns <= USUAL_TASK_NS ? 1 : max(count, 1);
+}
+
+static const struct bop_policy *policy_of(struct region *region)
+{
+    const struct bop_policy *policy = home_settings.policy.policy;
+    if (!region->has_started && policy->start)
+        policy->start(region->state, home_settings.policy.values);
+    region->has_started = true;
+    return policy;
+}
+
+bool region_may_speculate(struct region *region)
+{
+    struct bop_situation situation = {region->instance_ns, lore_is_watching(), region->calm};
+    uint64_t declined = policy_of(region)->decide(region->state, &situation);
+    region->declined = excess(declined, 1);
+    return !declined;
+}
+
+void region_record(struct region *region, const struct bop_outcome *outcome, uint64_t overhead_ns)
+{
+    uint64_t longest = min(max(USUAL_TASK_NS, TASK_TO_OVERHEAD * overhead_ns), LONGEST_TASK_NS);
+    if (!outcome->success)
+        region->task_ns = max(region->task_ns / 2, SHORTEST_TASK_NS);
+    else
+        region->task_ns = min(region->task_ns + region->task_ns / 4, longest);
+    if (policy_of(region)->record)
+        policy_of(region)->record(region->state, outcome);
+}

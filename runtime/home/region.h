@@ -1,0 +1,36 @@
+/*
+ * region.h - what home knows about each region, and its policy's view of it.
+ */
+#ifndef BOP_HOME_REGION_H
+#define BOP_HOME_REGION_H
+
+#include <bop/policy.h>
+
+#include "os.h"
+
+struct bop_site_;
+
+struct region {
+    const struct bop_site_ *site;
+    uint64_t declined;    /* instances that the policy has yet to let pass */
+    uint64_t instance_ns; /* the recent mean, or 0 */
+    uint64_t task_ns;     /* how long a task should take */
+    uint64_t calm;        /* instances since watched data last changed */
+    unsigned samples;
+    uintptr_t checked_sp[4]; /* known to be on the main stack */
+    bool has_started;
+    _Alignas(max_align_t) unsigned char state[BOP_POLICY_MAX_STATE];
+};
+
+struct region *region_find(const struct bop_site_ *site);
+/* Whether all that lies below `sp` is dead. It is not on a coroutine's or a signal's stack. */
+bool region_owns_stack(struct region *region, uintptr_t sp);
+
+void region_time(struct region *region, uint64_t elapsed_ns, uint64_t instances);
+uint64_t region_task_instances(const struct region *region);
+/* Asks the policy. If it declines, sets `declined`. */
+bool region_may_speculate(struct region *region);
+/* `overhead_ns` is what the task cost home. */
+void region_record(struct region *region, const struct bop_outcome *outcome, uint64_t overhead_ns);
+
+#endif

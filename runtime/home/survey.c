@@ -1,0 +1,186 @@
+#include "survey.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "heap/malloc.h"
+#include "inheritance.h"
+
+enum { MAX_TRUSTED = 4 * MAX_WINDOWS, MAPS_SIZE = MAX_MAPPINGS * 128 };
+
+/* Parts of modules that are read-only once they are loaded. */
+static struct range trusted[MAX_TRUSTED];
+static size_t trusted_count;
+static unsigned long long module_changes;
+
+static int count_changes(struct dl_phdr_info *module, size_t size, void *changes)
+{
+    (void)size;
+    *(unsigned long long *)changes = module->dlpi_adds + module->dlpi_subs;
+    return 1;
+}
+
+bool survey_is_outdated(void)
+{
+    unsigned long long changes = 0;
+    dl_iterate_phdr(count_changes, &changes);
+    return changes != module_changes;
+}
+
+static void reserve_window(struct range code)
+{
+    for (size_t i = 0; i < inheritance.window_count; i++)
+        if (!memcmp(&inheritance.windows[i].code, &code, sizeof code))
+            return;
+    if (inheritance.window_count < MAX_WINDOWS &&
+        code_reserve(code, &inheritance.windows[inheritance.window_count]))
+        inheritance.window_count++;
+}
+
+/* A window is dropped with its module, since other code may come to lie there. */
+static void drop_stale_windows(void)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < inheritance.window_count; i++) {
+        struct window window = inheritance.windows[i];
+        bool is_loaded = false;
+        for (size_t j = 0; j < trusted_count; j++)
+            is_loaded |= !memcmp(&trusted[j], &window.code, sizeof window.code);
+        if (is_loaded)
+            inheritance.windows[kept++] = window;
+        else
+            OS(munmap, window.room.start, window.room.end - window.room.start);
+    }
+    inheritance.window_count = kept;
+}
+
+static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    const ElfW(Phdr) *parts = module->dlpi_phdr, *end = parts + module->dlpi_phnum;
+    struct range whole = {UINTPTR_MAX, 0};
+    (void)size;
+    (void)unused;
+    for (const ElfW(Phdr) *part = parts; part < end; part++)
+        if (part->p_type == PT_LOAD)
+            whole =
+                (struct range){min(whole.start, module->dlpi_addr + part->p_vaddr),
+                               round_up(module->dlpi_addr + part->p_vaddr + part->p_memsz, PAGE)};
+    if (range_holds(whole, (uintptr_t)note_module)) {
+        inheritance.runtime = whole;
+        return 0;
+    }
+    for (const ElfW(Phdr) *part = parts; part < end && trusted_count < MAX_TRUSTED; part++) {
+        uintptr_t start = module->dlpi_addr + part->p_vaddr, stop = start + part->p_memsz;
+        struct range range = {round_down(start, PAGE), round_up(stop, PAGE)};
+        if (part->p_type == PT_GNU_RELRO)
+            range.end = round_down(stop, PAGE);
+        else if (part->p_type != PT_LOAD || part->p_flags & PF_W)
+            continue;
+        trusted[trusted_count++] = range;
+        if (part->p_type == PT_LOAD && part->p_flags & PF_X)
+            reserve_window(range);
+    }
+    return 0;
+}
+
+void survey_modules(void)
+{
+    if (!survey_is_outdated())
+        return;
+    dl_iterate_phdr(count_changes, &module_changes);
+    trusted_count = 0;
+    dl_iterate_phdr(note_module, NULL);
+    drop_stale_windows();
+    malloc_take_over();
+}
+
+bool survey_is_relied_on(struct range range)
+{
+    for (size_t i = 0; i < trusted_count; i++)
+        if (ranges_overlap(trusted[i], range))
+            return true;
+    for (size_t i = 0; i < inheritance.watched_count; i++)
+        if (ranges_overlap(inheritance.watched[i], range))
+            return true;
+    return false;
+}
+
+static bool is_trusted(struct range range)
+{
+    /* The kernel joins neighbouring parts that have the same protection. */
+    for (size_t i = 0; i < trusted_count && range.start < range.end; i++)
+        if (range_holds(trusted[i], range.start))
+            range.start = trusted[i].end;
+    return range.start >= range.end;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* `access` is as in "rw-p". */
+static struct mapping classify(struct range range, const char *access, const char *name)
+{
+    bool is_shared = access[3] == 's', is_writable = access[1] == 'w';
+    bool is_anonymous = *name == '\n' || starts_with(name, "[heap]") ||
+                        starts_with(name, "[stack]") || starts_with(name, "[anon:");
+    bool is_file = *name == '/' &&
+                   (!starts_with(name, "/dev/") || starts_with(name, "/dev/shm/") ||
+                    starts_with(name, "/dev/zero")) &&
+                   !starts_with(name, "/sys/");
+    enum mapping_kind kind = access[0] != 'r'                    ? MAPPING_FORBIDDEN
+                             : !is_writable && is_trusted(range) ? MAPPING_TRUSTED
+                             : is_anonymous                      ? MAPPING_PLAIN
+                             : is_file                           ? MAPPING_FILE
+                                                                 : MAPPING_FORBIDDEN;
+    /* A module's data is as safe from changes to its file as its code is. */
+    if (kind == MAPPING_FILE && !is_shared &&
+        is_trusted((struct range){range.start - PAGE, range.start}) && is_writable)
+        kind = MAPPING_PLAIN;
+    return (struct mapping){range, (uint8_t)kind,
+                            is_writable && !is_shared && kind != MAPPING_FORBIDDEN, is_anonymous};
+}
+
+static bool add(struct mapping mapping, struct range part)
+{
+    if (part.start >= part.end)
+        return true;
+    if (inheritance.mapping_count == MAX_MAPPINGS)
+        return false;
+    mapping.range = part;
+    inheritance.mappings[inheritance.mapping_count++] = mapping;
+    return true;
+}
+
+static const char *skip_field(const char *text)
+{
+    text += strcspn(text, " \n");
+    return text + strspn(text, " ");
+}
+
+bool survey_mappings(struct range spared)
+{
+    static char maps[MAPS_SIZE];
+    long length = os_read_file("/proc/self/maps", maps, sizeof maps);
+    if (length <= 0 || length == sizeof maps)
+        return false;
+    maps[length] = '\0';
+    inheritance.mapping_count = 0;
+    for (const char *line = maps; *line; line = strchr(line, '\n') + 1) {
+        char *rest;
+        struct range range = {strtoul(line, &rest, 16), 0};
+        range.end = strtoul(rest + 1, &rest, 16);
+        const char *name = skip_field(skip_field(skip_field(skip_field(rest + 1))));
+        if (range.start >= ADDRESS_LIMIT || ranges_overlap(range, spared))
+            continue;
+        /* The kernel joins the library's zeroed data to a mapping that follows it. */
+        struct mapping mapping = classify(range, rest + 1, name);
+        struct range own = inheritance.runtime;
+        if (!add(mapping, (struct range){range.start, min(range.end, own.start)}) ||
+            !add(mapping, (struct range){max(range.start, own.end), range.end}))
+            return false;
+    }
+    return true;
+}

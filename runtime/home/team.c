@@ -1,0 +1,253 @@
+/*
+ * team.c - workers are children that send no signal when they end, so wait()
+ * and SIGCHLD never show them.
+ */
+#include "team.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "guard.h"
+#include "home.h"
+#include "inheritance.h"
+#include "inputs.h"
+#include "lore.h"
+#include "settings.h"
+#include "survey.h"
+#include "written.h"
+
+enum { MAX_CHILDREN = 4 * MAX_WORKERS, START_POLL_NS = 2000000, START_POLLS = 500 };
+
+/* The kernel wipes this page in every child, whatever call made it. */
+_Alignas(PAGE) struct schedule *schedule_page[PAGE / sizeof(void *)];
+extern struct schedule *schedule __attribute__((alias("schedule_page")));
+
+struct inheritance inheritance;
+uint64_t team_generation, team_start_ns;
+const char *team_obstacle;
+
+/* The first `worker_count` are the workers; the rest have been killed but not yet reaped. */
+static int children[MAX_CHILDREN];
+static size_t worker_count, child_count;
+static const char *tasks;
+static uintptr_t wary_sites[MAX_WARY_SITES];
+
+static size_t schedule_size(void)
+{
+    return round_up(sizeof *schedule + home_settings.workers * sizeof(struct lane), PAGE);
+}
+
+static size_t tasks_size(void)
+{
+    return (size_t)home_settings.workers * TASK_LIMIT;
+}
+
+static void reap(bool wait)
+{
+    size_t kept = worker_count;
+    for (size_t i = worker_count; i < child_count; i++) {
+        long result;
+        do
+            result = OS(wait4, children[i], NULL, __WCLONE | (wait ? 0 : WNOHANG), NULL);
+        while (result == -EINTR);
+        if (result == 0)
+            children[kept++] = children[i];
+    }
+    child_count = kept;
+}
+
+void team_end(bool wait)
+{
+    /* A child of the program has its parent's list, and one made by vfork has its memory too. */
+    if (OS(getpid, 0) != inheritance.home)
+        return;
+    struct schedule *ended = __atomic_exchange_n(&schedule, NULL, __ATOMIC_SEQ_CST);
+    if (ended) {
+        team_generation++;
+        ended->limit = 0;
+        /* After a change of user it may not be ours to kill, and must not be waited for. */
+        for (size_t i = worker_count; i--;)
+            if (OS(kill, children[i], SIGKILL) < 0)
+                children[i] = children[--child_count];
+        worker_count = 0;
+        memcpy(wary_sites, ended->wary_sites, sizeof wary_sites);
+    }
+    if (ended && __libc_single_threaded) {
+        OS(munmap, ended, schedule_size());
+        OS(munmap, tasks, tasks_size());
+    }
+    if (ended || __libc_single_threaded)
+        reap(wait);
+}
+
+void team_forbid(const char *why)
+{
+    team_obstacle = why;
+    team_end(true);
+}
+
+static bool is_limited(int resource, rlim_t needed)
+{
+    struct rlimit limit;
+    return OS(prlimit64, 0, resource, NULL, &limit) < 0 || limit.rlim_cur < needed;
+}
+
+static const char *find_obstacle(void)
+{
+    struct stat threads;
+    if (is_limited(RLIMIT_AS, RLIM_INFINITY) || is_limited(RLIMIT_DATA, RLIM_INFINITY) ||
+        is_limited(RLIMIT_FSIZE, tasks_size()))
+        return "the process has a limit on memory or file size";
+    if (OS(newfstatat, AT_FDCWD, "/proc/self/task", &threads, 0) < 0)
+        return "/proc is not mounted";
+    if (threads.st_nlink > 3)
+        return "the program has threads";
+    if (OS(madvise, schedule_page, PAGE, MADV_WIPEONFORK) < 0)
+        return "the kernel is too old";
+    return arch_start();
+}
+
+/* Returns the file through which tasks come, or a negative number. */
+static int map_shared_memory(void)
+{
+    int file = (int)OS(memfd_create, "bop", MFD_CLOEXEC);
+    if (file < 0)
+        return file;
+    long mapped = OS(ftruncate, file, tasks_size()) < 0
+                      ? -1
+                      : OS(mmap, NULL, tasks_size(), PROT_READ, MAP_SHARED, file, 0);
+    long shared = mapped < 0 ? -1
+                             : OS(mmap, NULL, schedule_size(), PROT_READ | PROT_WRITE,
+                                  MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (shared < 0) {
+        if (mapped >= 0)
+            OS(munmap, mapped, tasks_size());
+        OS(close, file);
+        return -1;
+    }
+    tasks = (const char *)mapped;
+    schedule = inheritance.schedule = (struct schedule *)shared;
+    return file;
+}
+
+static void fork_workers(void)
+{
+    cpu_set_t others = inheritance.cores;
+    int cpu = schedule->home_cpu = sched_getcpu();
+    if (cpu >= 0 && cpu < CPU_SETSIZE)
+        CPU_CLR(cpu, &others);
+    while (worker_count < home_settings.workers) {
+        inheritance.lane = (unsigned)worker_count;
+        long pid = OS(clone, CLONE_UNTRACED, 0, 0, 0, 0);
+        if (pid == 0)
+            worker_start();
+        if (pid < 0)
+            break;
+        /* Linux may queue a new child behind its parent while another core is idle. */
+        OS(sched_setaffinity, pid, sizeof others, &others);
+        children[child_count++] = children[worker_count];
+        children[worker_count++] = (int)pid;
+    }
+    schedule->lane_count = (unsigned)worker_count;
+}
+
+bool team_has_lost(unsigned lane)
+{
+    siginfo_t change = {0};
+    OS(waitid, P_PID, children[lane], &change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WCLONE);
+    return change.si_pid;
+}
+
+/* A worker that holds a pipe or a lock would be noticed, so home waits until none does. */
+static bool await_workers(void)
+{
+    enum { SPIN_NS = 200000 };
+    uint64_t start = home_clock();
+    for (size_t i = 0; i < worker_count; i++) {
+        _Atomic uint32_t *state = &schedule->lanes[i].state;
+        while (*state == WORKER_STARTING && home_clock() - start < SPIN_NS)
+            arch_relax();
+        for (int polls = 0; *state == WORKER_STARTING; polls++) {
+            os_wait(state, WORKER_STARTING, START_POLL_NS);
+            if (team_has_lost((unsigned)i) || polls == START_POLLS)
+                return false;
+        }
+    }
+    return worker_count;
+}
+
+bool team_start(const struct context *context)
+{
+    uint64_t start = home_clock();
+    guard_lower();
+    team_end(child_count + home_settings.workers > MAX_CHILDREN);
+    if (OS(getpid, 0) != inheritance.home)
+        worker_count = child_count = 0;
+    inheritance.home = (int)OS(getpid, 0);
+    if (find_obstacle())
+        return false;
+    span_recall_all();
+    survey_modules();
+    inheritance.task_file = map_shared_memory();
+    if (inheritance.task_file < 0)
+        return false;
+
+    team_generation++;
+    uintptr_t shared = (uintptr_t)schedule;
+    bool is_ready = survey_mappings((struct range){shared, shared + schedule_size()});
+    if (is_ready) {
+        if (written_is_worth_watching())
+            reap(true);
+        inheritance.watch_file = written_watch();
+        inheritance.context = *context;
+        inheritance.overlap_clocks = home_settings.overlap_clocks;
+        inheritance.memory_limit = 256 * MIB;
+        inheritance.forked_ns = start;
+        OS(sched_getaffinity, 0, sizeof inheritance.cores, &inheritance.cores);
+        schedule->position = flow.instance;
+        memcpy(schedule->wary_sites, wary_sites, sizeof wary_sites);
+        gap_publish();
+        lore_publish();
+        inputs_start();
+        home_publish_plan();
+        fork_workers();
+        if (inheritance.watch_file >= 0)
+            OS(close, inheritance.watch_file);
+    }
+    OS(close, inheritance.task_file);
+    if (!is_ready || !await_workers())
+        team_end(true);
+    team_start_ns = home_clock() - start;
+    return schedule;
+}
+
+const struct task *team_task(unsigned lane, const struct claim *claim)
+{
+    uint32_t offset = claim->offset, size = claim->size;
+    if (!claim->done || size < sizeof(struct task) || offset % 8 ||
+        (size_t)offset + size > TASK_LIMIT)
+        return NULL;
+    const struct task *task = (const struct task *)(tasks + (size_t)lane * TASK_LIMIT + offset);
+    return task->serial == schedule->lanes[lane].retired && task->size == size ? task : NULL;
+}
+
+void team_kick(unsigned lane)
+{
+    OS(kill, children[lane], SIGNAL_KICK);
+}
+
+void team_notify(void)
+{
+    schedule->news++;
+    if (schedule->sleepers) {
+        schedule->home_cpu = sched_getcpu();
+        os_wake(&schedule->news);
+    }
+}

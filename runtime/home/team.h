@@ -1,0 +1,31 @@
+/*
+ * team.h - forks and ends the workers, which all start from the same moment.
+ */
+#ifndef BOP_HOME_TEAM_H
+#define BOP_HOME_TEAM_H
+
+#include "schedule.h"
+
+/* Changes whenever workers are started or ended. */
+extern uint64_t team_generation;
+/* How long the last start took home. */
+extern uint64_t team_start_ns;
+/* Why this process will never speculate again, or NULL. */
+extern const char *team_obstacle;
+
+/* At a marker, with signals held. Ends any workers that there are first. */
+bool team_start(const struct context *context);
+/* With `wait`, no trace of any worker is left when this returns. */
+void team_end(bool wait);
+/* Ends the workers for good. */
+void team_forbid(const char *why);
+
+const struct task *team_task(unsigned lane, const struct claim *claim);
+/* Whether a worker has been killed or stopped from outside. */
+bool team_has_lost(unsigned lane);
+/* Interrupts the program's code in a worker. */
+void team_kick(unsigned lane);
+/* Wakes the workers that wait for news. */
+void team_notify(void);
+
+#endif

@@ -1,0 +1,28 @@
+/*
+ * written.h - asks the kernel which pages home has written since the fork.
+ *
+ * It uses asynchronous userfaultfd write protection and PAGEMAP_SCAN, from
+ * Linux 6.7. Without them nothing is watched, and all reads go by value.
+ */
+#ifndef BOP_HOME_WRITTEN_H
+#define BOP_HOME_WRITTEN_H
+
+#include "os.h"
+
+/* Whether any inherited mapping is large enough to be worth watching. */
+bool written_is_worth_watching(void);
+/*
+ * Fills in the inherited list of watched pages. Returns a descriptor that some
+ * process must keep open for as long as they are watched, or a negative number.
+ * No earlier one may still be open.
+ */
+int written_watch(void);
+/* False if any of `range` has been written, discarded or unmapped, or if that is not known. */
+bool written_none(struct range range);
+/* Leaves pages that home writes during a loop out of the next few watches. */
+void written_expect(struct range range);
+void written_expect_last_found(void);
+/* The program has pages that a fork does not inherit intact. */
+void written_disable(void);
+
+#endif

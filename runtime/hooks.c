@@ -1,0 +1,61 @@
+#include "hooks.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+#include "arch/arch.h"
+#include "home/home.h"
+
+const struct hook_info hook_info[HOOK_COUNT] = {
+#define HOOK(name, kind, detail) {#name, kind, detail},
+#include "hooks.def"
+#undef HOOK
+};
+
+/* Other libraries' constructors can call a hook before any code of ours has run. */
+uintptr_t hook_slots[HOOK_COUNT] = {
+#define HOOK(name, kind, detail) (uintptr_t) arch_dispatch_gate,
+#include "hooks.def"
+#undef HOOK
+};
+
+uintptr_t hook_next[HOOK_COUNT];
+
+static void resolve(enum hook hook)
+{
+    if (hook_next[hook] || hook_info[hook].kind == OPERATOR)
+        return;
+    if (hook_info[hook].kind == MARKER) {
+        hook_next[hook] = hook == HOOK_bop_begin ? (uintptr_t)arch_begin_gate : (uintptr_t)home_end;
+    } else {
+        int saved = errno;
+        hook_next[hook] = (uintptr_t)dlsym(RTLD_NEXT, hook_info[hook].name);
+        errno = saved;
+    }
+    if (hook_info[hook].kind != WATCHED)
+        hook_slots[hook] = hook_next[hook];
+}
+
+void hooks_resolve(void)
+{
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        resolve(hook);
+}
+
+/* A later lookup could discard an error that the program has yet to fetch with dlerror(). */
+static __attribute__((constructor)) void resolve_at_start(void)
+{
+    hooks_resolve();
+}
+
+uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *arguments)
+{
+    resolve(hook);
+    if (hook == HOOK_syscall)
+        home_foresee((long)arguments[0], arguments + 1);
+    else if (hook == HOOK_wait3)
+        home_foresee(SYS_wait4, (uintptr_t[]){0, arguments[0], arguments[1]});
+    else if (hook_info[hook].kind == WATCHED)
+        home_foresee(hook_info[hook].detail, arguments);
+    return hook_next[hook];
+}

@@ -1,0 +1,38 @@
+/*
+ * hooks.h - the slots through which the program's calls reach the runtime.
+ */
+#ifndef BOP_HOOKS_H
+#define BOP_HOOKS_H
+
+#include "os.h"
+
+enum hook {
+#define HOOK(name, kind, detail) HOOK_##name,
+#include "hooks.def"
+#undef HOOK
+    HOOK_COUNT
+};
+
+enum hook_kind { MARKER, OPERATOR, ALLOCATOR, FORMAT, OUTPUT, CLOSE, CLOCK, WATCHED };
+
+struct hook_info {
+    const char *name;
+    enum hook_kind kind;
+    int detail;
+};
+
+extern const struct hook_info hook_info[HOOK_COUNT];
+
+/* Where each hook jumps. */
+extern uintptr_t hook_slots[HOOK_COUNT];
+/* The function that each hook hides. */
+extern uintptr_t hook_next[HOOK_COUNT];
+
+#define NEXT(name) ((__typeof__(&name))hook_next[HOOK_##name])
+
+/* Fills in `hook_next` for all hooks. Until then each is looked up at its first call. */
+void hooks_resolve(void);
+/* Tells home of a call, if need be, and returns the function that should get it. */
+uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *arguments);
+
+#endif

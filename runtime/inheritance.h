@@ -1,0 +1,52 @@
+/*
+ * inheritance.h - what home prepares for workers before it forks them.
+ */
+#ifndef BOP_INHERITANCE_H
+#define BOP_INHERITANCE_H
+
+#include <sched.h>
+
+#include "arch/code.h"
+#include "schedule.h"
+
+enum { MAX_MAPPINGS = 8192, MAX_WINDOWS = 512, MAX_WATCHED = 1024 };
+
+enum mapping_kind {
+    MAPPING_PLAIN,
+    MAPPING_FILE,      /* it can change under a worker, which must read a private copy */
+    MAPPING_TRUSTED,   /* a read-only part of a loaded module: it needs no tracking */
+    MAPPING_FORBIDDEN, /* a worker must not touch it */
+};
+
+struct mapping {
+    struct range range;
+    uint8_t kind;
+    bool is_writable; /* by a worker, so never if it is shared */
+    bool is_anonymous;
+};
+
+struct inheritance {
+    struct schedule *schedule;
+    int home, task_file, watch_file;
+    unsigned lane;
+    uint32_t epoch;
+    uint64_t forked_ns;
+    cpu_set_t cores; /* that the program may use */
+    bool overlap_clocks;
+    size_t memory_limit;
+    struct range runtime; /* the library's own code and data */
+    struct context context;
+
+    size_t mapping_count, window_count, watched_count;
+    struct mapping mappings[MAX_MAPPINGS]; /* in order */
+    struct window windows[MAX_WINDOWS];
+    /* Pages of which home can tell whether it has written them since the fork; in order. */
+    struct range watched[MAX_WATCHED];
+};
+
+extern struct inheritance inheritance;
+
+/* Runs in a new worker. */
+_Noreturn void worker_start(void);
+
+#endif

@@ -1,0 +1,16 @@
+/*
+ * rebind.h - changes where loaded modules find a function.
+ */
+#ifndef BOP_REBIND_H
+#define BOP_REBIND_H
+
+#include "os.h"
+
+/* The function called `name` in the module that holds `inside`, or in any if that is 0. */
+uintptr_t rebind_find(uintptr_t inside, const char *name);
+/* Has the module that holds `inside` call `replacement` for the function called `name`. */
+void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement);
+/* Has every other module, loaded now or later, call `replacement` for `original`, if not 0. */
+void rebind_everywhere(uintptr_t original, uintptr_t replacement);
+
+#endif

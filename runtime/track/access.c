@@ -1,0 +1,333 @@
+/*
+ * access.c - chooses between whole pages and exact bytes.
+ *
+ * Any choice here is safe. A page is opened whole when it is likely to be the
+ * same in home, and shared when it is likely to hold other instances' data.
+ */
+#include "access.h"
+
+#include <string.h>
+
+#include "bits.h"
+#include "bytes.h"
+#include "pages.h"
+#include "private.h"
+#include "stack.h"
+#include "unwritten.h"
+
+enum {
+    LONGEST_RUN = 16,
+    /* An access this near a page's start may be the next of a stream. */
+    STREAM_SLACK = 64,
+    /* Samples in one segment that show a page to be hot: more accesses than it has bytes. */
+    HOT_SAMPLES = 10,
+    /* In one task, wary instructions may share this many pages by merely reading them. */
+    WARY_BUDGET = 24,
+    STUB_COST_NS = 1,
+    GATE_COST_NS = 40,
+};
+
+static const struct memory tracked = {access_read, access_write};
+
+static uintptr_t *wary_slot(uintptr_t pc)
+{
+    return &schedule->wary_sites[(pc ^ pc >> 6) % MAX_WARY_SITES];
+}
+
+static bool is_wary(uintptr_t pc)
+{
+    static uint32_t task, spent;
+    if (*wary_slot(pc) != pc)
+        return false;
+    spent = task == pages_task ? spent + 1 : 1;
+    task = pages_task;
+    return spent <= WARY_BUDGET;
+}
+
+/* The mapping, if a worker may make this access. */
+static const struct mapping *permitted(uintptr_t address, bool is_write)
+{
+    const struct mapping *mapping = map_find(address);
+    if (!mapping)
+        worker_meet_unmapped(address);
+    return mapping && mapping->kind != MAPPING_FORBIDDEN && (mapping->is_writable || !is_write)
+               ? mapping
+               : NULL;
+}
+
+/* How many pages just before `address` have been gone through in order. */
+static size_t stream_length(uintptr_t address, const struct mapping *mapping, bool is_write)
+{
+    size_t count = 0;
+    if (address % PAGE >= STREAM_SLACK)
+        return 0;
+    for (uintptr_t at = round_down(address, PAGE);
+         at > mapping->range.start && count < LONGEST_RUN;) {
+        const struct page *page = page_at(at -= PAGE);
+        if (page->state == PAGE_SHARED)
+            return count + (page->snapshot && bytes_reach_end(at));
+        if (page->state == PAGE_WRITABLE ? !page->is_streamed && !page->was_shared
+                                         : is_write || page->state != PAGE_READABLE)
+            break;
+        count++;
+    }
+    return count;
+}
+
+/* How many pages from `start` on, up to `most`, are closed and not known to differ. */
+static size_t run_length(uintptr_t start, const struct mapping *mapping, size_t most)
+{
+    size_t count = 1;
+    for (uintptr_t at = start + PAGE; count < most && at < mapping->range.end; at += PAGE, count++)
+        if (page_at(at)->state != PAGE_CLOSED || page_at(at)->is_in_lore || unwritten_is_open(at))
+            break;
+    return count;
+}
+
+/* Handles the first access to a closed page. */
+static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *mapping,
+                        bool is_write)
+{
+    uintptr_t start = round_down(address, PAGE);
+    const struct page *page = page_at(start);
+    size_t stream = stream_length(address, mapping, is_write);
+    /* Reading ahead in a file could pass its end. */
+    size_t most = mapping->kind == MAPPING_FILE ? 1 : (stream + 1) / 2;
+    if (page->suspects) {
+        page_share(start);
+    } else if (is_write && (stream || unwritten_is_open(start))) {
+        size_t count = run_length(start, mapping, most);
+        pages_open_to_write(start, count, false);
+        for (size_t i = 0; i < count; i++)
+            page_at(start + i * PAGE)->is_streamed = stream;
+    } else if (is_write || (!stream && mapping->is_writable && is_wary(pc))) {
+        page_share(start);
+    } else if (!unwritten_open(start)) {
+        pages_open_to_read(start, run_length(start, mapping, most));
+    }
+}
+
+/* Makes one page ready for the runtime's own access, and returns where its bytes are. */
+static unsigned char *prepare(uintptr_t address, size_t size, size_t remaining, bool is_write)
+{
+    uintptr_t start = round_down(address, PAGE);
+    const struct mapping *mapping = map_find(address);
+    if (mapping->kind == MAPPING_TRUSTED || stack_grow(address))
+        return (unsigned char *)address;
+    const struct page *page = page_at(start);
+    if (page->state == PAGE_CLOSED && (is_write || !unwritten_is_open(start))) {
+        size_t whole = run_length(start, mapping, remaining / PAGE);
+        if (is_write ? size < PAGE : page->suspects || (size < PAGE && mapping->is_writable))
+            page_share(start);
+        else if (is_write)
+            pages_open_to_write(start, whole, true);
+        else if (!unwritten_open(start))
+            pages_open_to_read(start, whole);
+    } else if (page->state == PAGE_READABLE && is_write) {
+        pages_open_to_write(start, 1, false);
+    }
+    if (page->state != PAGE_SHARED)
+        return (unsigned char *)address;
+    page_activate(start);
+    (is_write ? bytes_mark_written : bytes_mark_read)(address, size);
+    return page_alias(address);
+}
+
+static bool all_permitted(uintptr_t address, size_t size, bool is_write)
+{
+    for (uintptr_t end = address + size; address != end;) {
+        const struct mapping *mapping = end > address ? permitted(address, is_write) : NULL;
+        if (!mapping)
+            return false;
+        address = min(end, mapping->range.end);
+    }
+    return true;
+}
+
+/* Copies between the program's memory and `buffer`. Without a buffer, writes zeros. */
+static bool transfer(uintptr_t address, unsigned char *buffer, size_t size, bool is_write)
+{
+    if (!all_permitted(address, size, is_write))
+        return false;
+    for (size_t done = 0, part; done < size; done += part) {
+        part = min(size - done, PAGE - (address + done) % PAGE);
+        unsigned char *bytes = prepare(address + done, part, size - done, is_write);
+        if (!buffer)
+            memset(bytes, 0, part);
+        else
+            memcpy(is_write ? bytes : buffer + done, is_write ? buffer + done : bytes, part);
+    }
+    return true;
+}
+
+bool access_read(void *to, uintptr_t from, size_t size)
+{
+    return transfer(from, to, size, false);
+}
+
+bool access_write(uintptr_t to, const void *from, size_t size)
+{
+    return transfer(to, (unsigned char *)from, size, true);
+}
+
+bool access_zero(uintptr_t to, size_t size)
+{
+    return transfer(to, NULL, size, true);
+}
+
+bool access_copy(uintptr_t to, uintptr_t from, size_t size)
+{
+    static unsigned char buffer[4 * PAGE];
+    if (!all_permitted(from, size, false) || !all_permitted(to, size, true))
+        return false;
+    for (size_t done = 0, part; done < size; done += part) {
+        part = min(size - done, sizeof buffer - (to + done) % PAGE);
+        access_read(buffer, from + done, part);
+        access_write(to + done, buffer, part);
+    }
+    return true;
+}
+
+bool access_read_string(char *to, uintptr_t from, size_t size)
+{
+    for (size_t i = 0; i < size && access_read(to + i, from + i, 1); i++)
+        if (!to[i])
+            return true;
+    return false;
+}
+
+/* The way out for any access that stubs cannot make. */
+static void open_whole(struct context *context, uintptr_t page)
+{
+    if (bytes_hold_suspect((struct range){page, page + PAGE}))
+        worker_meet_suspect(context);
+    if (page_is_shared(page))
+        page_release(page);
+}
+
+static bool can_share(uintptr_t page, bool is_write)
+{
+    const struct mapping *mapping = permitted(page, is_write);
+    return mapping && mapping->is_writable && !stack_grow(page) &&
+           page_at(page)->state != PAGE_FRESH;
+}
+
+static bool run_in_stub(struct context *context, struct instruction *instruction,
+                        const struct access *access)
+{
+    uintptr_t first = access->address + (size_t)__builtin_ctzll(access->bytes);
+    uintptr_t last = access->address + 63 - (size_t)__builtin_clzll(access->bytes);
+    uintptr_t pages[] = {round_down(first, PAGE), round_down(last, PAGE)};
+    if (access->reads && bytes_hold_suspect((struct range){first, last + 1}))
+        worker_meet_suspect(context);
+
+    /* An access across two pages needs both to be shared, or neither. */
+    for (int i = 0; i < 2; i++) {
+        if (!permitted(pages[i], access->writes))
+            return false;
+        if (!page_is_shared(pages[i]) && !can_share(pages[i], access->writes)) {
+            open_whole(context, pages[!i]);
+            return true;
+        }
+    }
+    if (!pages_are_contiguous(first, last)) {
+        open_whole(context, pages[0]);
+        open_whole(context, pages[1]);
+        return true;
+    }
+    for (int i = 0; i < 2; i++) {
+        page_share(pages[i]);
+        page_activate(pages[i]);
+    }
+    if (access->reads && page_at(first)->suspects && *wary_slot(context->pc) != context->pc)
+        *wary_slot(context->pc) = context->pc;
+
+    for (struct range run = {0, 0}; bits_next_run(&access->bytes, 64, &run);)
+        for (uintptr_t at = access->address + run.start, end = access->address + run.end, size;
+             at < end; at += size) {
+            size = min(end - at, PAGE - at % PAGE);
+            if (access->reads)
+                bytes_mark_read(at, size);
+            if (access->writes)
+                bytes_mark_written(at, size);
+        }
+    code_proceed(instruction, context, (uintptr_t)page_alias(first) - (first - access->address));
+    return true;
+}
+
+static bool emulate(struct context *context, struct instruction *instruction)
+{
+    if (bytes_hold_suspect(code_emulation_source(instruction, context)))
+        worker_meet_suspect(context);
+    return code_emulate(instruction, context, &tracked);
+}
+
+bool access_fault(struct context *context, uintptr_t address, bool is_write)
+{
+    uintptr_t start = round_down(address, PAGE);
+    const struct mapping *mapping = permitted(address, is_write);
+    if (!mapping || mapping->kind == MAPPING_TRUSTED)
+        return false;
+    if (stack_grow(address))
+        return true;
+    const struct page *page = page_at(start);
+    if (page->state == PAGE_READABLE && is_write) {
+        pages_open_to_write(start, 1, false);
+        return true;
+    }
+    if (page->state == PAGE_CLOSED)
+        first_touch(context->pc, address, mapping, is_write);
+    else if (page->state != PAGE_SHARED)
+        return false;
+    if (page->state != PAGE_SHARED)
+        return true;
+
+    struct instruction *instruction = code_fetch(context->pc);
+    struct access access;
+    if (!instruction || !code_divert(instruction, context, address)) {
+        open_whole(context, start);
+        return true;
+    }
+    if (!code_access(instruction, context, &access))
+        return emulate(context, instruction);
+    return access.bytes && run_in_stub(context, instruction, &access);
+}
+
+/* Opens the page if stubs are busy on it and that is likely to do no harm. */
+static bool cool(uintptr_t address)
+{
+    uintptr_t start = round_down(address, PAGE);
+    struct page *page = page_at(start);
+    if (!page->snapshot)
+        return false;
+    if (page->snapshot->samples < HOT_SAMPLES)
+        page->snapshot->samples++;
+    if (page->snapshot->samples < (page->is_hot ? 2 : HOT_SAMPLES) || !bytes_can_release(start))
+        return false;
+    page->is_hot = true;
+    page_release(start);
+    return true;
+}
+
+bool access_stub(struct context *context, struct instruction *instruction, bool sampled)
+{
+    struct access access;
+    private_overhead_ns += GATE_COST_NS;
+    if (!code_access(instruction, context, &access)) {
+        bool is_shared = page_is_shared(code_emulation_source(instruction, context).start) ||
+                         page_is_shared(code_emulation_target(instruction, context));
+        return code_sample(instruction, is_shared) || emulate(context, instruction);
+    }
+    uintptr_t first = access.address + (access.bytes ? (size_t)__builtin_ctzll(access.bytes) : 0);
+    if (sampled) {
+        private_overhead_ns += (uint64_t)SAMPLE_PERIOD * STUB_COST_NS;
+        if (code_sample(instruction, page_is_shared(first) && !cool(first)))
+            return true;
+    }
+    /* The access may then fault, as it would in the program's own code. */
+    if (!access.bytes || !page_is_shared(first)) {
+        code_proceed(instruction, context, access.address);
+        return true;
+    }
+    return run_in_stub(context, instruction, &access);
+}

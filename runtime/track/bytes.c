@@ -1,0 +1,158 @@
+#include "bytes.h"
+
+#include <string.h>
+
+#include "bits.h"
+#include "journal.h"
+#include "pages.h"
+#include "report.h"
+
+enum {
+    /* After this many first reads in a row, the bytes ahead are marked in advance. */
+    STREAK = 12,
+    READ_AHEAD = 256,
+    LINE = 64,
+};
+
+bool bytes_allow_blind_release = true;
+
+static unsigned char *seen(uintptr_t address)
+{
+    return page_alias(address) + SEEN_PLANE;
+}
+
+static unsigned char *written(uintptr_t address)
+{
+    return page_alias(address) + WRITTEN_PLANE;
+}
+
+/* Turns a page of marks into a bitmap. Only MARKED has the top bit set. */
+static void pack(const unsigned char *marks, uint64_t bits[PAGE / 64])
+{
+    const uint64_t tops = UINT64_C(0x8080808080808080);
+    for (size_t line = 0; line < PAGE / LINE; line++) {
+        const uint64_t *words = (const uint64_t *)(marks + line * LINE);
+        bits[line] = 0;
+        if (!((words[0] | words[1] | words[2] | words[3] | words[4] | words[5] | words[6] |
+               words[7]) &
+              tops))
+            continue;
+        for (size_t i = 0; i < 8; i++)
+            bits[line] |= (words[i] & tops) * UINT64_C(0x0002040810204081) >> 56 << 8 * i;
+    }
+}
+
+void bytes_begin(uintptr_t page, bool all_seen, bool all_written)
+{
+    memset(written(page), all_written ? MARKED : ARMED, PAGE);
+    if (all_seen)
+        memset(seen(page), MARKED, PAGE);
+}
+
+void bytes_end(uintptr_t page)
+{
+    memset(seen(page), 0, PAGE);
+    memset(written(page), 0, PAGE);
+}
+
+void bytes_count_rest_as_read(uintptr_t page)
+{
+    uint64_t touched[PAGE / 64], *read = page_at(page)->snapshot->read;
+    pack(seen(page), touched);
+    for (size_t i = 0; i < PAGE / 64; i++)
+        read[i] |= ~touched[i];
+}
+
+void bytes_report_reads(uintptr_t page, unsigned flags)
+{
+    const struct snapshot *snapshot = page_at(page)->snapshot;
+    for (struct range run = {0, 0}; report_is_open() && bits_next_run(snapshot->read, PAGE, &run);)
+        report_add(RECORD_READ, flags, page + run.start, snapshot->bytes + run.start,
+                   run.end - run.start);
+}
+
+bool bytes_report_writes(uintptr_t page)
+{
+    const unsigned char *now = page_alias(page), *old = page_at(page)->snapshot->bytes;
+    uint64_t bits[PAGE / 64];
+    struct range all = {PAGE, 0};
+    pack(written(page), bits);
+    for (struct range run = {0, 0}; bits_next_run(bits, PAGE, &run);) {
+        report_add(RECORD_WRITE, 0, page + run.start, now + run.start, run.end - run.start);
+        all = (struct range){min(all.start, run.start), run.end};
+    }
+    if (all.end)
+        journal_note(page + all.start, old + all.start, all.end - all.start);
+    return all.end;
+}
+
+bool bytes_can_release(uintptr_t page)
+{
+    const uint64_t *suspects = page_at(page)->suspects;
+    if (!suspects && bytes_allow_blind_release)
+        return true;
+    uint64_t touched[PAGE / 64];
+    pack(seen(page), touched);
+    if (!suspects)
+        return bits_test(touched, 0) && bits_test(touched, PAGE - 1);
+    for (size_t i = 0; i < PAGE / 64; i++)
+        if (suspects[i] & ~touched[i])
+            return false;
+    return true;
+}
+
+bool bytes_reach_end(uintptr_t page)
+{
+    const unsigned char *last = seen(page + PAGE - LINE);
+    size_t count = 0;
+    for (size_t i = 0; i < LINE; i++)
+        count += last[i] == MARKED;
+    return count > LINE / 2;
+}
+
+void bytes_mark_read(uintptr_t address, size_t size)
+{
+    const struct page *page = page_at(address);
+    struct snapshot *snapshot = page->snapshot;
+    size_t from = address % PAGE, to = from + size;
+    unsigned char *marks = seen(address - from);
+
+    /* What lies ahead in an array belongs to later instances, which have yet to change it. */
+    bool follows = from <= snapshot->next_read + (size_t)LINE / 2 && to > snapshot->next_read;
+    snapshot->streak = follows ? snapshot->streak + 1 : 0;
+    if (snapshot->streak >= STREAK) {
+        size_t limit = min(to + READ_AHEAD, PAGE);
+        to = page->suspects ? bits_find(page->suspects, to, limit, true) : limit;
+    }
+    snapshot->next_read = (uint16_t)to;
+
+    for (size_t at = from; at < to; at++) {
+        if (marks[at])
+            continue;
+        size_t start = at;
+        for (; at < to && !marks[at]; at++)
+            marks[at] = MARKED;
+        bits_set(snapshot->read, start, at);
+    }
+}
+
+void bytes_mark_written(uintptr_t address, size_t size)
+{
+    memset(seen(address), MARKED, size);
+    memset(written(address), MARKED, size);
+}
+
+bool bytes_hold_suspect(struct range range)
+{
+    for (uintptr_t at = range.start; at < range.end; at = round_down(at, PAGE) + PAGE) {
+        uintptr_t start = round_down(at, PAGE);
+        const struct page *page = page_is_shared(at) || map_find(at) ? page_at(at) : NULL;
+        if (!page || !page->suspects || (page->state != PAGE_SHARED && page->state != PAGE_CLOSED))
+            continue;
+        size_t to = min(range.end - start, PAGE);
+        for (size_t i = at - start; (i = bits_find(page->suspects, i, to, true)) < to; i++)
+            if (!*seen(start + i))
+                return true;
+    }
+    return false;
+}

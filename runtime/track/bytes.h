@@ -1,0 +1,33 @@
+/*
+ * bytes.h - which bytes of a shared page a segment has read and written.
+ *
+ * Stubs consult the two planes of marks and set marks for writes. A first read
+ * always comes here, and is noted in the page's snapshot.
+ */
+#ifndef BOP_TRACK_BYTES_H
+#define BOP_TRACK_BYTES_H
+
+#include "os.h"
+
+extern bool bytes_allow_blind_release;
+
+/* These take an active page's address. */
+void bytes_begin(uintptr_t page, bool all_seen, bool all_written);
+void bytes_end(uintptr_t page);
+void bytes_count_rest_as_read(uintptr_t page);
+void bytes_report_reads(uintptr_t page, unsigned flags);
+/* Also journals them. Returns whether there were any. */
+bool bytes_report_writes(uintptr_t page);
+/* Whether counting the untouched bytes as read is likely to do no harm. */
+bool bytes_can_release(uintptr_t page);
+/* Whether the page's last bytes have been touched. */
+bool bytes_reach_end(uintptr_t page);
+
+/* These take bytes within one active page. */
+void bytes_mark_read(uintptr_t address, size_t size);
+void bytes_mark_written(uintptr_t address, size_t size);
+
+/* Whether reading `range` would be this segment's first look at a suspect byte. */
+bool bytes_hold_suspect(struct range range);
+
+#endif

@@ -1,0 +1,453 @@
+/*
+ * pages.c - moves pages from one state to another.
+ */
+#include "pages.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "bits.h"
+#include "bytes.h"
+#include "journal.h"
+#include "private.h"
+#include "report.h"
+#include "unwritten.h"
+
+/* Each chunk of the address space in use gets a slot for its aliases, marks and page states. */
+#define CHUNK_SIZE (64 * MIB)
+#define SLOT_SIZE (512 * MIB)
+#define STATES_OFFSET (384 * MIB)
+
+enum { MAX_LISTED = 1 << 20, HIGHEST_LEASE = 4, COPY_COST_NS = 2000 };
+
+uint32_t pages_task = 1;
+
+static unsigned char **slots;
+static uintptr_t *alias_table, *listed;
+static size_t listed_count;
+static struct snapshot *spare_snapshots;
+
+void lease_renew(struct lease *lease)
+{
+    bool wanted_again = lease->last_task && lease->last_task + 2 >= pages_task;
+    lease->level = wanted_again ? (uint8_t)min(lease->level + 1, HIGHEST_LEASE) : 0;
+    lease->last_task = pages_task + (1U << 2 * lease->level) - 1;
+}
+
+bool pages_start(void)
+{
+    slots = private_reserve(ADDRESS_LIMIT / CHUNK_SIZE * sizeof *slots);
+    listed = private_reserve(MAX_LISTED * sizeof *listed);
+    char *table = private_reserve(ALIAS_TABLE_PREFIX + ALIAS_TABLE_SIZE);
+    alias_table = (uintptr_t *)(table + ALIAS_TABLE_PREFIX);
+    unwritten_start();
+    return code_start(alias_table, inheritance.windows, inheritance.window_count, private_allocate);
+}
+
+static unsigned char *slot_of(uintptr_t address)
+{
+    unsigned char **slot = &slots[address / CHUNK_SIZE];
+    return *slot ? *slot : (*slot = private_reserve(SLOT_SIZE));
+}
+
+struct page *page_at(uintptr_t address)
+{
+    return (struct page *)(slot_of(address) + STATES_OFFSET) + address % CHUNK_SIZE / PAGE;
+}
+
+unsigned char *page_alias(uintptr_t address)
+{
+    return slot_of(address) + address % CHUNK_SIZE;
+}
+
+bool page_is_shared(uintptr_t address)
+{
+    return address < ADDRESS_LIMIT && alias_table[address / PAGE];
+}
+
+bool pages_are_contiguous(uintptr_t a, uintptr_t b)
+{
+    return a / CHUNK_SIZE == b / CHUNK_SIZE;
+}
+
+static void set_state(uintptr_t address, struct page *page, enum page_state state)
+{
+    if ((page->state == PAGE_SHARED) != (state == PAGE_SHARED))
+        alias_table[address / PAGE] =
+            state == PAGE_SHARED ? (uintptr_t)page_alias(address) - address : 0;
+    page->state = (uint8_t)state;
+    page->reported_in = 0;
+}
+
+static void list(uintptr_t address, struct page *page)
+{
+    if (page->is_listed)
+        return;
+    if (listed_count == MAX_LISTED || private_footprint > inheritance.memory_limit)
+        worker_give_up();
+    listed[listed_count++] = address;
+    page->is_listed = true;
+}
+
+static void count_dirty(struct page *page)
+{
+    if (!page->is_dirty) {
+        private_footprint += PAGE;
+        private_overhead_ns += COPY_COST_NS;
+    }
+    page->is_dirty = true;
+}
+
+static void take_snapshot(uintptr_t address, struct page *page, const void *contents, bool is_read)
+{
+    struct snapshot *snapshot = spare_snapshots;
+    if (snapshot)
+        spare_snapshots = snapshot->next_spare;
+    else
+        snapshot = private_allocate(sizeof *snapshot);
+    memcpy(snapshot->bytes, contents, PAGE);
+    memset(snapshot->read, is_read ? 0xff : 0, sizeof snapshot->read);
+    snapshot->next_read = snapshot->streak = snapshot->samples = 0;
+    page->snapshot = snapshot;
+    list(address, page);
+}
+
+static void drop_snapshot(struct page *page)
+{
+    if (!page->snapshot)
+        return;
+    page->snapshot->next_spare = spare_snapshots;
+    spare_snapshots = page->snapshot;
+    page->snapshot = NULL;
+}
+
+/* A page that follows a file could change between a read and the report of it. */
+static void detach_from_file(uintptr_t address, struct page *page)
+{
+    static unsigned char contents[PAGE];
+    memcpy(contents, (const void *)address, PAGE);
+    if (OS(mmap, address, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+           0) < 0)
+        worker_give_up();
+    memcpy((void *)address, contents, PAGE);
+    page->is_copied = true;
+    count_dirty(page);
+}
+
+/* Gives the runtime access to pages of one mapping that are to be tracked by value. */
+static void expose(uintptr_t start, size_t count, int protection)
+{
+    if (map_find(start)->kind == MAPPING_FILE)
+        for (uintptr_t at = start; at < start + count * PAGE; at += PAGE)
+            if (!page_at(at)->is_copied) {
+                map_protect(at, PAGE, PROT_READ);
+                detach_from_file(at, page_at(at));
+            }
+    map_protect(start, count * PAGE, protection);
+}
+
+/* A page that is open on the kernel's word may have been read already. */
+static void track_by_value(uintptr_t address, struct page *page)
+{
+    if (page->state == PAGE_CLOSED && unwritten_exclude((struct range){address, address + PAGE})) {
+        set_state(address, page, PAGE_READABLE);
+        page->lease = (struct lease){pages_task, 0};
+        list(address, page);
+    }
+}
+
+void pages_open_to_read(uintptr_t start, size_t count)
+{
+    expose(start, count, PROT_READ);
+    for (uintptr_t at = start; at < start + count * PAGE; at += PAGE) {
+        struct page *page = page_at(at);
+        track_by_value(at, page);
+        lease_renew(&page->lease);
+        set_state(at, page, PAGE_READABLE);
+        list(at, page);
+    }
+}
+
+void pages_open_to_write(uintptr_t start, size_t count, bool overwritten)
+{
+    expose(start, count, PROT_READ | PROT_WRITE);
+    for (uintptr_t at = start; at < start + count * PAGE; at += PAGE) {
+        struct page *page = page_at(at);
+        track_by_value(at, page);
+        /* What an instance overwrites is likely to be different in home. */
+        if (overwritten && report_is_open())
+            page->lease = (struct lease){0};
+        else if (page->state == PAGE_CLOSED)
+            lease_renew(&page->lease);
+        count_dirty(page);
+        take_snapshot(at, page, (const void *)at, page->state == PAGE_READABLE || !overwritten);
+        set_state(at, page, PAGE_WRITABLE);
+    }
+}
+
+void page_share(uintptr_t address)
+{
+    struct page *page = page_at(address);
+    track_by_value(address, page);
+    enum page_state was = page->state;
+    if (was == PAGE_SHARED)
+        return;
+    if (was == PAGE_CLOSED)
+        expose(address, 1, PROT_READ);
+    memcpy(page_alias(address), (const void *)address, PAGE);
+    map_protect(address, PAGE, PROT_NONE);
+    if (!page->was_shared) {
+        private_footprint += 3 * PAGE;
+        private_overhead_ns += 3 * COPY_COST_NS;
+    }
+    page->was_shared = true;
+    set_state(address, page, PAGE_SHARED);
+    if (was == PAGE_READABLE)
+        take_snapshot(address, page, page_alias(address), true);
+    if (was != PAGE_CLOSED)
+        bytes_begin(address, true, was == PAGE_WRITABLE);
+}
+
+void page_activate(uintptr_t address)
+{
+    struct page *page = page_at(address);
+    if (page->snapshot)
+        return;
+    take_snapshot(address, page, page_alias(address), false);
+    bytes_begin(address, false, false);
+}
+
+void page_release(uintptr_t address)
+{
+    struct page *page = page_at(address);
+    page_activate(address);
+    bytes_count_rest_as_read(address);
+    bytes_end(address);
+    map_protect(address, PAGE, PROT_READ | PROT_WRITE);
+    memcpy((void *)address, page_alias(address), PAGE);
+    count_dirty(page);
+    set_state(address, page, PAGE_WRITABLE);
+}
+
+static void reset(struct range range, enum page_state state)
+{
+    unwritten_exclude(range);
+    for (uintptr_t at = range.start; at < range.end; at += PAGE) {
+        struct page *page = page_at(at);
+        if (page->state == PAGE_SHARED && page->snapshot)
+            bytes_end(at);
+        drop_snapshot(page);
+        set_state(at, page, state);
+        page->was_shared = page->is_hot = false;
+        page->lease = (struct lease){0};
+    }
+}
+
+void pages_make_fresh(struct range range)
+{
+    reset(range, PAGE_FRESH);
+    map_protect(range.start, range.end - range.start, PROT_READ | PROT_WRITE);
+}
+
+void pages_retire(struct range range)
+{
+    reset(range, PAGE_CLOSED);
+    map_protect(range.start, range.end - range.start, PROT_NONE);
+}
+
+void pages_forget(struct range range)
+{
+    reset(range, PAGE_CLOSED);
+}
+
+static int protection_of(uintptr_t address, const struct page *page)
+{
+    return page->state == PAGE_READABLE || unwritten_is_open(address) ? PROT_READ : PROT_NONE;
+}
+
+void pages_poke(uintptr_t address, const void *bytes, size_t size)
+{
+    const struct mapping *mapping = map_find(address);
+    if (!mapping || mapping->kind == MAPPING_TRUSTED || mapping->kind == MAPPING_FORBIDDEN ||
+        (mapping->kind == MAPPING_PLAIN && !mapping->is_writable))
+        return;
+    uintptr_t start = round_down(address, PAGE);
+    struct page *page = page_at(address);
+    track_by_value(start, page);
+    page->reported_in = 0;
+    if (page->snapshot)
+        memcpy(page->snapshot->bytes + address % PAGE, bytes, size);
+    if (page->state == PAGE_SHARED) {
+        memcpy(page_alias(address), bytes, size);
+        return;
+    }
+    bool is_protected = page->state == PAGE_CLOSED || page->state == PAGE_READABLE;
+    if (is_protected)
+        expose(start, 1, PROT_READ | PROT_WRITE);
+    memcpy((void *)address, bytes, size);
+    if (is_protected)
+        map_protect(start, PAGE, protection_of(start, page));
+}
+
+void pages_peek(void *to, uintptr_t address, size_t size)
+{
+    uintptr_t start = round_down(address, PAGE);
+    const struct page *page = page_at(address);
+    bool is_closed = page->state == PAGE_CLOSED && !unwritten_is_open(start);
+    if (is_closed)
+        map_protect(start, PAGE, PROT_READ);
+    memcpy(to, page->state == PAGE_SHARED ? page_alias(address) : (const void *)address, size);
+    if (is_closed)
+        map_protect(start, PAGE, PROT_NONE);
+}
+
+/* Pages are closed in runs. */
+static struct range closing;
+
+static void flush_closing(void)
+{
+    if (closing.end)
+        map_protect(closing.start, closing.end - closing.start, PROT_NONE);
+    closing = (struct range){0, 0};
+}
+
+static void close_page(uintptr_t address, struct page *page)
+{
+    if (address != closing.end) {
+        flush_closing();
+        closing.start = address;
+    }
+    closing.end = address + PAGE;
+    drop_snapshot(page);
+    if (page->was_shared)
+        memcpy(page_alias(address), (const void *)address, PAGE);
+    set_state(address, page, page->was_shared ? PAGE_SHARED : PAGE_CLOSED);
+    page->is_streamed = false;
+}
+
+/* An unchanged page is copied into a task only once. */
+static void report_whole(uintptr_t address, struct page *page, const void *contents, unsigned flags)
+{
+    if (!report_is_open())
+        return;
+    if (page->reported_in == report_version) {
+        report_word(RECORD_READ_AGAIN, flags, address, page->reported_at);
+        return;
+    }
+    page->reported_at = report_add(RECORD_READ, flags, address, contents, PAGE);
+    page->reported_in = page->reported_at ? report_version : 0;
+}
+
+/* The part of a page that holds all its changes, in steps of a cache line. */
+static struct range changed_part(const unsigned char *now, const unsigned char *old)
+{
+    enum { LINE = 64 };
+    struct range part = {0, PAGE};
+    if (!memcmp(now, old, PAGE))
+        return (struct range){0, 0};
+    while (!memcmp(now + part.start, old + part.start, LINE))
+        part.start += LINE;
+    while (!memcmp(now + part.end - LINE, old + part.end - LINE, LINE))
+        part.end -= LINE;
+    return part;
+}
+
+static void settle_writable(uintptr_t address, struct page *page, bool share_written)
+{
+    struct snapshot *snapshot = page->snapshot;
+    const unsigned char *now = (const unsigned char *)address;
+    /* A store of the old value is still a write, and can be left out only if that is checked. */
+    bool is_all_read = bits_find(snapshot->read, 0, PAGE, false) == PAGE;
+    struct range part = is_all_read ? changed_part(now, snapshot->bytes) : (struct range){0, PAGE};
+    unsigned flags = (part.end || page->was_shared ? READ_WRITTEN_PAGE : 0) |
+                     (page->was_shared && !page->suspects ? READ_BLIND : 0);
+    if (is_all_read)
+        report_whole(address, page, snapshot->bytes, flags);
+    else
+        bytes_report_reads(address, flags);
+    if (part.end) {
+        report_add(RECORD_WRITE, 0, address + part.start, now + part.start, part.end - part.start);
+        journal_note(address + part.start, snapshot->bytes + part.start, part.end - part.start);
+        page->reported_in = 0;
+        page->was_shared |= share_written;
+    }
+    if (page->was_shared || !page->lease.level) {
+        close_page(address, page);
+    } else {
+        memcpy(snapshot->bytes + part.start, now + part.start, part.end - part.start);
+        memset(snapshot->read, 0xff, sizeof snapshot->read);
+    }
+}
+
+/* Drops from the list the pages that are no longer open. */
+static void tidy_list(void)
+{
+    flush_closing();
+    size_t kept = 0;
+    for (size_t i = 0; i < listed_count; i++) {
+        struct page *page = page_at(listed[i]);
+        page->is_listed = page->state == PAGE_READABLE || page->state == PAGE_WRITABLE;
+        if (page->is_listed)
+            listed[kept++] = listed[i];
+    }
+    listed_count = kept;
+}
+
+void pages_settle(bool share_written)
+{
+    for (size_t i = 0; i < listed_count; i++) {
+        uintptr_t address = listed[i];
+        struct page *page = page_at(address);
+        if (page->state == PAGE_READABLE) {
+            report_whole(address, page, (const void *)address, 0);
+        } else if (page->state == PAGE_WRITABLE) {
+            settle_writable(address, page, share_written);
+        } else if (page->snapshot) {
+            bytes_report_reads(address, bytes_report_writes(address) ? READ_WRITTEN_PAGE : 0);
+            bytes_end(address);
+            drop_snapshot(page);
+        }
+    }
+    tidy_list();
+    if (report_is_open())
+        unwritten_report();
+}
+
+void pages_expire(bool task_has_ended)
+{
+    /* Before a task, this closes what only the scout has wanted so far. */
+    for (size_t i = 0; i < listed_count; i++) {
+        struct page *page = page_at(listed[i]);
+        if (task_has_ended ? page->lease.last_task <= pages_task : !page->lease.level)
+            close_page(listed[i], page);
+    }
+    tidy_list();
+    if (task_has_ended)
+        unwritten_expire(pages_task++);
+}
+
+void pages_learn(const struct lore *lore)
+{
+    static struct lore known;
+    for (size_t i = 0; i < known.count; i++) {
+        struct page *page = page_at(known.pages[i].address);
+        page->suspects = NULL;
+        page->is_in_lore = false;
+    }
+    known.count = (uint32_t)min(lore->count, MAX_LORE_PAGES);
+    bytes_allow_blind_release = !lore->no_blind_release;
+    memcpy(known.pages, lore->pages, known.count * sizeof *known.pages);
+    for (size_t i = 0; i < known.count; i++) {
+        uintptr_t address = known.pages[i].address %= ADDRESS_LIMIT;
+        struct page *page = page_at(address);
+        track_by_value(address, page);
+        page->is_in_lore = true;
+        if (bits_find(known.pages[i].suspects, 0, PAGE, true) < PAGE)
+            page->suspects = known.pages[i].suspects;
+        if (page->state == PAGE_READABLE || page->state == PAGE_WRITABLE) {
+            close_page(address, page);
+            page->lease = (struct lease){0};
+        }
+    }
+    tidy_list();
+}

@@ -1,0 +1,95 @@
+/*
+ * pages.h - the state of each page of the program's memory in a worker.
+ *
+ * Invariant: before program code can read a byte, that byte is due to be
+ * reported as read, or has been written in this segment, or is fresh. Before it
+ * can write one, the page has a snapshot from which the write is reported. A
+ * spare read costs a failed segment; a missing one gives a wrong answer.
+ */
+#ifndef BOP_TRACK_PAGES_H
+#define BOP_TRACK_PAGES_H
+
+#include "map.h"
+
+enum page_state {
+    PAGE_CLOSED,
+    PAGE_READABLE, /* all of it counts as read */
+    PAGE_WRITABLE, /* its snapshot tells which bytes count as read */
+    PAGE_SHARED,   /* protected, with its contents in an alias that stubs use */
+    PAGE_FRESH,    /* dead stack or free heap at the segment's start: not tracked */
+};
+
+/* Pages stay open for longer each time that they are wanted again at once. */
+struct lease {
+    uint32_t last_task; /* after which it closes */
+    uint8_t level;
+};
+
+/* A page as it was at the segment's start. */
+struct snapshot {
+    unsigned char bytes[PAGE];
+    uint64_t read[PAGE / 64];
+    uint16_t next_read, streak, samples; /* how a shared page is being used */
+    struct snapshot *next_spare;
+};
+
+struct page {
+    uint8_t state;
+    bool is_listed;   /* among those that a segment's end must look at */
+    bool is_copied;   /* it no longer follows its file */
+    bool is_dirty;    /* it has been counted in the worker's footprint */
+    bool is_in_lore;  /* it has differed from home's */
+    bool is_hot;      /* stubs have been seen to cost much on it */
+    bool is_streamed; /* it was opened because the page before was used to its end */
+    bool was_shared;  /* and is again when the segment ends */
+    struct lease lease;
+    uint32_t reported_in, reported_at; /* an unchanged copy that is already in the task */
+    struct snapshot *snapshot;         /* if writable, or shared and touched in this segment */
+    const uint64_t *suspects;
+};
+
+/* Counts tasks. */
+extern uint32_t pages_task;
+
+void lease_renew(struct lease *lease);
+
+bool pages_start(void);
+/* `address` must be in a mapping. */
+struct page *page_at(uintptr_t address);
+/* Where a shared page keeps the byte at `address`. */
+unsigned char *page_alias(uintptr_t address);
+bool page_is_shared(uintptr_t address);
+/* Whether two addresses' aliases are as far apart as they are. */
+bool pages_are_contiguous(uintptr_t a, uintptr_t b);
+
+/* These take whole pages. The first two open closed ones. */
+void pages_open_to_read(uintptr_t start, size_t count);
+/* `overwritten` if the caller will fill them before the program runs again. */
+void pages_open_to_write(uintptr_t start, size_t count, bool overwritten);
+void page_share(uintptr_t address);
+/* Starts tracking a shared page's bytes for this segment. */
+void page_activate(uintptr_t address);
+/* Opens a shared page until the segment ends. Bytes not yet written then count as read. */
+void page_release(uintptr_t address);
+/* Opens pages whose contents no longer matter, or closes such pages with what they now hold. */
+void pages_make_fresh(struct range range);
+void pages_retire(struct range range);
+/* Forgets pages that are being unmapped. */
+void pages_forget(struct range range);
+
+/* Between segments: sets bytes without tracking them. They lie within one page. */
+void pages_poke(uintptr_t address, const void *bytes, size_t size);
+/* Reads without tracking, for a guess. */
+void pages_peek(void *to, uintptr_t address, size_t size);
+
+/*
+ * Reports and journals all that was read and written since the last call. With
+ * `share_written`, open pages that were changed become shared.
+ */
+void pages_settle(bool share_written);
+/* Just after that: closes pages whose lease has run out. */
+void pages_expire(bool task_has_ended);
+/* Just after that too: adopts home's knowledge of suspects. */
+void pages_learn(const struct lore *lore);
+
+#endif

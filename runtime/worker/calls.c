@@ -1,0 +1,131 @@
+/*
+ * calls.c - passes calls whose effects only home may have.
+ *
+ * The segment ends before the call, and the next begins after a guess at what
+ * the call does. Home makes the real call and then checks the next segment
+ * against the real outcome, so a wrong guess only loses work.
+ */
+#include <errno.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#include "files.h"
+#include "track/access.h"
+#include "track/stack.h"
+#include "worker.h"
+
+/* Where the library call that is being guessed returns to, or 0. */
+static uintptr_t guess_returns_to;
+
+/* Home makes its calls on the stack below the program's, which must be the main one. */
+static struct segment *end_before_call(struct context *context, enum joint end)
+{
+    if (!range_holds(flow_stack, context_sp(context)))
+        task_stop(context);
+    struct segment *segment = record_end(context, end, end == AT_CALL);
+    if (!segment)
+        task_abandon();
+    return segment;
+}
+
+static enum guess guess_system_call(long number, const uintptr_t *arguments, long *result)
+{
+    *result = 0;
+    switch (number) {
+    case SYS_getpid:
+    case SYS_gettid:
+        *result = inheritance.home;
+        return GUESSED;
+    case SYS_futex: /* with one thread, a program only wakes, and wakes nobody */
+    case SYS_fsync:
+    case SYS_fdatasync:
+    case SYS_fadvise64:
+    case SYS_ftruncate:
+    case SYS_sched_yield:
+    case SYS_nanosleep:
+    case SYS_clock_nanosleep:
+    case SYS_mkdir:
+    case SYS_rename:
+    case SYS_unlink:
+        return GUESSED;
+    default:
+        return files_guess(number, arguments, result);
+    }
+}
+
+void calls_system(struct context *context)
+{
+    long number, result = 0;
+    uintptr_t arguments[6];
+    context_system_call(context, &number, arguments);
+    if (clocks_read(number, arguments, &result) == GUESSED) {
+        context_pass_system_call(context, result);
+        return;
+    }
+    if (worker.mode == RECORDING && !flow.frame)
+        task_leave_gap_to_home(context, false);
+    /* Only in an instance can home be told where to put a mapping. */
+    if (number == SYS_mmap && worker.mode != RECORDING)
+        task_abandon();
+
+    struct segment *segment =
+        worker.mode == RECORDING ? end_before_call(context, AT_SYSCALL) : NULL;
+    for (enum guess guess = MUST_WAIT; guess != GUESSED;) {
+        uint32_t news = schedule->news;
+        guess = guess_system_call(number, arguments, &result);
+        if (guess == NO_GUESS)
+            task_abandon();
+        if (guess == MUST_WAIT)
+            task_wait(context, news);
+    }
+    context_pass_system_call(context, result);
+    if (segment) {
+        segment->placement = number == SYS_mmap ? (uintptr_t)result : 0;
+        record_begin(context, AT_SYSCALL);
+    }
+}
+
+/* The guess is to run the function, on the worker's copy of the stream, and swallow its writes. */
+void calls_output(struct context *context, enum hook hook)
+{
+    const struct hook_info *info = &hook_info[hook];
+    if (worker.mode == RECORDING && !flow.frame)
+        task_leave_gap_to_home(context, true);
+    /* A scout's arguments may be rubbish, since they often come from the body that it skipped. */
+    if (worker.mode == SCOUTING && info->kind != CLOSE) {
+        bool echoes = info->kind == OUTPUT && info->detail >= 0;
+        worker_return(context, echoes ? context_argument(context, (unsigned)info->detail) : 0);
+        return;
+    }
+    if (worker.mode == RECORDING) {
+        end_before_call(context, AT_CALL)->hook = (uint16_t)hook;
+        uintptr_t slot = context_return_slot(context), gate = (uintptr_t)arch_return_gate;
+        if (!access_read(&guess_returns_to, slot, sizeof gate) ||
+            !access_write(slot, &gate, sizeof gate))
+            task_abandon();
+    }
+    context->pc = hook_next[hook];
+}
+
+void calls_output_returned(struct context *context)
+{
+    if (worker.mode != GUESSING)
+        task_abandon();
+    context->pc = guess_returns_to;
+    context_complete(context, true);
+    record_begin(context, AT_CALL);
+}
+
+void calls_clock(struct context *context, enum hook hook)
+{
+    uintptr_t arguments[] = {context_argument(context, 0), context_argument(context, 1)};
+    long number = hook == HOOK_time           ? SYS_time
+                  : hook == HOOK_gettimeofday ? SYS_gettimeofday
+                                              : SYS_clock_gettime;
+    long result = 0;
+    if (worker.mode == RECORDING && !flow.frame && !inheritance.overlap_clocks)
+        task_leave_gap_to_home(context, true);
+    if (clocks_read(number, arguments, &result) != GUESSED)
+        task_stop(context);
+    worker_return(context, (uintptr_t)result);
+}

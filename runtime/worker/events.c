@@ -1,0 +1,169 @@
+/*
+ * events.c - everything that stops the program's code in a worker comes here.
+ *
+ * The signal handler only notes what happened and sends the program through the
+ * gate, so that all events are handled on one stack and in one form.
+ */
+#include "track/access.h"
+#include "track/report.h"
+#include "worker.h"
+
+enum {
+    FAULT_COST_NS = 2200,
+    TICK_NS = 10000000,
+    /* A scout lacks the results of the bodies that it skips, and may trip over them. */
+    STUMBLES_PER_GAP = 256,
+};
+
+static struct {
+    siginfo_t info;
+    uintptr_t pc;
+    bool is_write, is_fetch;
+} last;
+
+/* On stale data the program may never reach another marker. */
+static void check_progress(void)
+{
+    static uint64_t instance, spent_ns;
+    spent_ns = flow.instance == instance ? spent_ns + TICK_NS : 0;
+    instance = flow.instance;
+    uint64_t usual = schedule->instance_ns;
+    uint64_t budget = worker.mode == SCOUTING ? (usual ? usual : SECOND) + TICK_NS
+                      : usual                 ? 2 * SECOND + 100 * usual
+                                              : UINT64_MAX;
+    if (spent_ns > budget)
+        worker_give_up();
+}
+
+void worker_on_signal(int number, siginfo_t *info, void *frame)
+{
+    uintptr_t pc = arch_signal_pc(frame);
+    bool in_runtime = range_holds(inheritance.runtime, pc) || code_is_decoding();
+    bool is_fault = number != SIGNAL_KICK && number != SIGPROF && info->si_code > 0;
+    if (is_fault && in_runtime)
+        worker_give_up();
+    if (number == SIGPROF && !in_runtime)
+        check_progress();
+    if (!is_fault) {
+        /* Home asks again if this is no place to stop. */
+        if (!task_is_wanted())
+            return;
+        worker.is_kicked = true;
+        if (in_runtime)
+            return;
+        struct context probe;
+        probe.pc = pc;
+        if (code_locate(&probe) != PLACE_EXACT) {
+            code_interrupt();
+            return;
+        }
+    }
+    last.info = *info;
+    last.info.si_signo = is_fault ? number : SIGNAL_KICK;
+    last.pc = pc;
+    last.is_write = arch_signal_was_write(frame);
+    last.is_fetch = arch_signal_was_fetch(frame);
+    arch_signal_to_gate(frame);
+}
+
+void worker_meet_unmapped(uintptr_t address)
+{
+    if (address >= 64 * KIB && address < ADDRESS_LIMIT && worker.mode != SCOUTING)
+        worker.lane->outdated = true;
+}
+
+/* The instruction at `context` cannot run in a worker. */
+static void refuse(struct context *context)
+{
+    static uint64_t instance;
+    static unsigned stumbles;
+    stumbles = flow.instance == instance ? stumbles + 1 : 0;
+    instance = flow.instance;
+    if (worker.mode != SCOUTING || stumbles > STUMBLES_PER_GAP || !code_skip(context))
+        task_stop(context);
+}
+
+static void on_signal(struct context *context)
+{
+    int number = last.info.si_signo;
+    context->pc = last.pc;
+    private_overhead_ns += FAULT_COST_NS;
+    if (number == SIGSYS) {
+        if (!context_undo_system_call(context, &last.info))
+            task_abandon();
+        calls_system(context);
+        return;
+    }
+    enum place place = code_locate(context);
+    bool is_page_fault = number == SIGSEGV && last.info.si_code != SI_KERNEL;
+    /* A stub marks nothing on its way to a page fault, but may have on its way to any other. */
+    if (place == PLACE_UNKNOWN || (place == PLACE_IN_STUB && !is_page_fault)) {
+        if (place == PLACE_UNKNOWN || worker.mode != SCOUTING)
+            task_abandon();
+    }
+    if (number == SIGNAL_KICK) {
+        task_heed(context);
+    } else if (is_page_fault) {
+        if (last.is_fetch || !access_fault(context, (uintptr_t)last.info.si_addr, last.is_write))
+            refuse(context);
+    } else if (number == SIGTRAP) { /* the instruction has already run */
+        task_abandon();
+    } else if (last.pc != context->pc || !code_rescue(context)) {
+        refuse(context);
+    }
+}
+
+void worker_return(struct context *context, uintptr_t result)
+{
+    uintptr_t address;
+    if (!access_read(&address, context_return_slot(context), sizeof address))
+        task_abandon();
+    context_return(context, address);
+    context_set_result(context, result);
+}
+
+static void on_hook(struct context *context, enum hook hook)
+{
+    context->pc = arch_hook_address(hook);
+    if (hook == HOOK_bop_begin) {
+        markers_begin(context);
+        return;
+    }
+    if (hook == HOOK_bop_end) {
+        markers_end(context);
+        return;
+    }
+    if (worker.is_kicked)
+        task_heed(context);
+    if (hook_info[hook].kind <= ALLOCATOR)
+        allocator_call(context, hook);
+    else if (hook_info[hook].kind == CLOCK)
+        calls_clock(context, hook);
+    else
+        calls_output(context, hook);
+}
+
+void worker_event(struct context *context, int event, enum hook hook)
+{
+    if (event == GATE_SIGNAL) {
+        on_signal(context);
+    } else if (event == GATE_HOOK) {
+        on_hook(context, hook);
+    } else if (event == GATE_RETURN) {
+        calls_output_returned(context);
+    } else {
+        bool sampled;
+        struct instruction *instruction = code_caller(event, context, &sampled);
+        if (worker.is_kicked)
+            task_heed(context);
+        if (!access_stub(context, instruction, sampled))
+            refuse(context);
+    }
+}
+
+struct quick worker_quick(uintptr_t first, uintptr_t second, enum hook hook, uintptr_t sp)
+{
+    if (hook <= HOOK_bop_end)
+        return markers_quick(hook, first, second, sp);
+    return worker.is_kicked ? (struct quick){0} : allocator_quick(hook, first, second);
+}

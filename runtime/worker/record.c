@@ -1,0 +1,85 @@
+/*
+ * record.c - begins and ends segments.
+ */
+#include <time.h>
+
+#include "heap/fresh.h"
+#include "track/access.h"
+#include "track/pages.h"
+#include "track/report.h"
+#include "track/stack.h"
+#include "worker.h"
+
+enum {
+    /* A cut costs about this much, so less work than that is not worth keeping. */
+    WORTH_A_CUT_NS = 1500,
+    /* Nor is less than this share of what the instance has already put by. */
+    WORTH_A_CUT_SHARE = 16,
+};
+
+static struct segment *segment;
+static uint64_t began_ns, overhead_before_ns;
+/* In the segments since the last that began at a marker. */
+static uint64_t earlier_work_ns;
+
+static uint64_t work_so_far(void)
+{
+    uint64_t elapsed = os_clock(CLOCK_MONOTONIC) - began_ns;
+    return max(excess(elapsed, private_overhead_ns - overhead_before_ns), elapsed / 16);
+}
+
+void record_nothing(void)
+{
+    report_drop();
+    pages_settle(worker.mode == GUESSING);
+    fresh_settle();
+}
+
+void record_begin(struct context *context, enum joint start)
+{
+    if (start != AT_CUT)
+        record_nothing();
+    if (start == AT_MARKER) {
+        stack_at_marker(context_sp(context));
+        earlier_work_ns = 0;
+    }
+    segment = report_open();
+    *segment = (struct segment){.start = (uint8_t)start, .instance = flow.instance};
+    context_entry(context, &segment->entry);
+    /* A call leaves nothing below the stack pointer, and nothing happens in home at a cut. */
+    if (start == AT_CALL || start == AT_SYSCALL)
+        stack_report_read(context_sp(context) - (start == AT_SYSCALL ? RED_ZONE : 0));
+    worker.mode = RECORDING;
+    overhead_before_ns = private_overhead_ns;
+    began_ns = os_clock(CLOCK_MONOTONIC);
+}
+
+struct segment *record_end(struct context *context, enum joint end, bool at_call)
+{
+    segment->work_ns = work_so_far();
+    earlier_work_ns += segment->work_ns;
+    segment->end = (uint8_t)end;
+    segment->flow = flow;
+    context_complete(context, at_call);
+    pages_settle(false);
+    fresh_settle();
+    stack_report_written(context_sp(context));
+    report_add(RECORD_CONTEXT, 0, 0, context, context_size(context));
+    worker.mode = GUESSING;
+    return report_close() ? segment : NULL;
+}
+
+bool record_can_run_on(void)
+{
+    return segment->start == AT_MARKER;
+}
+
+void worker_meet_suspect(struct context *context)
+{
+    if (worker.mode != RECORDING ||
+        work_so_far() < max(WORTH_A_CUT_NS, earlier_work_ns / WORTH_A_CUT_SHARE))
+        return;
+    if (!record_end(context, AT_CUT, false))
+        task_abandon();
+    record_begin(context, AT_CUT);
+}

@@ -1,0 +1,151 @@
+/*
+ * task.c - chooses which instances a worker skips and which it runs.
+ */
+#include <bop.h>
+#include <time.h>
+
+#include "track/pages.h"
+#include "track/report.h"
+#include "worker.h"
+
+/* Home has sent its state at a marker that the scout has yet to reach. */
+static bool correction_is_due;
+static bool checkpoint_is_due;
+/* All claims are void, and home has not yet said where to go on. */
+static bool is_suspended;
+
+bool task_is_wanted(void)
+{
+    return schedule->epoch != worker.epoch || (worker.claim && claim_is_called_in());
+}
+
+static void start_over_if_asked(struct context *context)
+{
+    uint32_t epoch = schedule->epoch;
+    if (epoch == worker.epoch)
+        return;
+    worker.epoch = epoch;
+    claim_finish();
+    correction_is_due = schedule->corrected == epoch;
+    is_suspended = !correction_is_due;
+    if (correction_is_due && flow.instance > schedule->correction.instance)
+        checkpoint_restore(context, schedule->correction.instance);
+}
+
+static void skip_to(struct context *context, uint64_t instance)
+{
+    worker.target = instance;
+    context_set_result(context, BOP_SKIP_);
+}
+
+static void begin_task(struct context *context)
+{
+    static uint32_t lore_version;
+    if (lore_version != schedule->lore_version) {
+        lore_version = schedule->lore_version;
+        record_nothing();
+        pages_learn(&schedule->lore);
+    }
+    checkpoint_take(context);
+    pages_expire(false);
+    report_begin_task();
+    clocks_begin_task();
+    worker.claim->began_ns = os_clock(CLOCK_MONOTONIC);
+    checkpoint_is_due = true;
+}
+
+/* Returns false if there is nothing to do until home has news. */
+static bool find_work(struct context *context, uint64_t position)
+{
+    if (is_suspended)
+        return false;
+    checkpoint_prune(position);
+    /* After a failure home sends the worker back to about here. */
+    if (checkpoint_is_due)
+        checkpoint_take(context);
+    checkpoint_is_due = false;
+    return flow.instance <= position || claim_next();
+}
+
+void task_arrive(struct context *context)
+{
+    worker.mode = SCOUTING;
+    for (;;) {
+        uint32_t news = schedule->news;
+        uint64_t position = schedule->position;
+        worker.is_kicked = false;
+        start_over_if_asked(context);
+        if (correction_is_due) {
+            if (flow.instance < schedule->correction.instance) {
+                skip_to(context, schedule->correction.instance);
+                return;
+            }
+            correction_is_due = false;
+            checkpoint_correct(context);
+        }
+        if (worker.claim && (claim_is_called_in() || flow.instance >= worker.claim->end))
+            claim_finish();
+        worker.lane->position = flow.instance;
+        if (worker.claim || find_work(context, position)) {
+            uint64_t next = worker.claim ? worker.claim->start : position + 1;
+            if (flow.instance < next) {
+                skip_to(context, next);
+                return;
+            }
+            break;
+        }
+        claim_sleep(news);
+    }
+    context_set_result(context, BOP_RUN_);
+    if (!worker.claim->began_ns)
+        begin_task(context);
+    record_begin(context, AT_MARKER);
+}
+
+void task_abandon(void)
+{
+    static struct context context;
+    /* A scout that cannot go on would only come to the same place again. */
+    if (worker.mode == SCOUTING && schedule->epoch == worker.epoch)
+        worker_give_up();
+    record_nothing();
+    claim_finish();
+    checkpoint_restore(&context, UINT64_MAX);
+    task_arrive(&context);
+    context_enter_worker(&context);
+}
+
+void task_stop(struct context *context)
+{
+    if (worker.mode == RECORDING)
+        record_end(context, AT_CUT, false);
+    task_abandon();
+}
+
+void task_leave_gap_to_home(struct context *context, bool at_call)
+{
+    if (!record_end(context, AT_CUT, at_call))
+        task_abandon();
+    worker.mode = SCOUTING;
+    worker.target = 0;
+}
+
+void task_heed(struct context *context)
+{
+    worker.is_kicked = false;
+    if (schedule->epoch != worker.epoch)
+        task_abandon();
+    if (!task_is_wanted())
+        return;
+    if (worker.mode != SCOUTING)
+        task_stop(context);
+    claim_finish();
+    worker.target = 0;
+}
+
+void task_wait(struct context *context, uint32_t seen)
+{
+    claim_ask_home();
+    claim_sleep(seen);
+    task_heed(context);
+}
