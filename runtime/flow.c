@@ -2,7 +2,7 @@
 
 struct flow flow;
 struct range flow_stack;
-uintptr_t (*flow_peek)(uintptr_t address);
+void (*flow_peek)(void *to, uintptr_t address, size_t size);
 
 /* Pairs of regions in one function, one inside the other. */
 static struct nesting {

@@ -43,13 +43,22 @@ bool flow_learn_nesting(void);
 /* How much stack the marker should take before it asks again; 0 if none. */
 unsigned long flow_pad(uintptr_t frame, uintptr_t sp);
 
-/* Reads the program's stack. Set in a worker, where that is protected. */
-extern uintptr_t (*flow_peek)(uintptr_t address);
+/* Reads within one page of the program's stack. Set in a worker, where that is protected. */
+extern void (*flow_peek)(void *to, uintptr_t address, size_t size);
+
+static inline void flow_read_stack(void *to, uintptr_t address, size_t size)
+{
+    if (flow_peek)
+        flow_peek(to, address, size);
+    else
+        __builtin_memcpy(to, (const void *)address, size);
+}
 
 static inline uintptr_t flow_caller_of(uintptr_t frame)
 {
-    uintptr_t slot = frame + sizeof(uintptr_t);
-    return flow_peek ? flow_peek(slot) : *(const uintptr_t *)slot;
+    uintptr_t caller;
+    flow_read_stack(&caller, frame + sizeof caller, sizeof caller);
+    return caller;
 }
 
 /* Markers on any stack but the main one count as nested, and so do nothing. */

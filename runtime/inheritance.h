@@ -29,7 +29,6 @@ struct inheritance {
     struct schedule *schedule;
     int home, task_file, watch_file;
     unsigned lane;
-    uint32_t epoch;
     uint64_t forked_ns;
     cpu_set_t cores; /* that the program may use */
     bool overlap_clocks;

@@ -31,8 +31,9 @@ struct claim {
     uint32_t epoch;
     _Atomic uint32_t done;
     _Atomic uint64_t began_ns; /* 0 while the worker is still on its way there */
-    uint64_t spent_ns;         /* since its last task, not counting sleep */
-    uint32_t offset, size;     /* of the task, in the worker's part of the file */
+    uint64_t ended_ns;
+    uint64_t spent_ns;     /* since its last task, not counting sleep */
+    uint32_t offset, size; /* of the task, in the worker's part of the file */
 };
 
 enum worker_state {

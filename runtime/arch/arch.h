@@ -31,6 +31,7 @@ void context_pass_system_call(struct context *context, long result);
 /* The registers that are live just after a call. */
 void context_entry(const struct context *context, struct entry *entry);
 bool entries_agree_on_place(const struct entry *a, const struct entry *b);
+void context_dwarf_registers(const struct context *context, uint64_t to[DWARF_REGISTERS]);
 /* How many bytes of a complete context matter. */
 size_t context_size(const struct context *context);
 

@@ -1,5 +1,6 @@
 #include "collect.h"
 
+#include "events.h"
 #include "home.h"
 #include "lore.h"
 #include "stats.h"
@@ -26,7 +27,7 @@ uint64_t collect_overhead_ns;
 static struct {
     struct region *region; /* NULL if there is none */
     unsigned lane;
-    uint64_t start, end, spent_ns;
+    uint64_t start, end, began_ns, ended_ns, spent_ns;
     const struct task *task;
     const struct segment *next, *last;
     uint64_t work_ns, adopted_ns, reached, counted;
@@ -92,6 +93,11 @@ static uint64_t drop(unsigned index)
     for (const struct segment *at = task ? first_of(task) : NULL; task && at < end_of(task);
          at = segment_after(at))
         adopt_discard(at);
+    if (began) {
+        events_about(claim->start, flow.site);
+        EVENT(EVENT_TASK, index, claim->end - claim->start, began,
+              claim->done ? claim->ended_ns : home_clock(), [TASK_SPENT_NS] = spent);
+    }
     retire(index);
     return spent;
 }
@@ -133,6 +139,9 @@ static void conclude(void)
     successes += success;
     puzzles = success ? 0 : puzzles;
     stats.tasks++;
+    events_about(hand.start, region->site);
+    EVENT(EVENT_TASK, hand.lane, instances, hand.began_ns, hand.ended_ns, hand.work_ns,
+          hand.adopted_ns, hand.spent_ns, collect_overhead_ns, hand.was_taken_over);
     retire(hand.lane);
     hand.region = NULL;
     report(region, (struct bop_outcome){.success = success, .instances = instances},
@@ -183,8 +192,10 @@ bool collect_has_stalled(const struct region *region)
 {
     for (unsigned index = 0; index < schedule->lane_count; index++) {
         const struct lane *lane = &schedule->lanes[index];
-        if (lane->state == WORKER_BROKEN)
+        if (lane->state == WORKER_BROKEN) {
             team_obstacle = "a worker could not be confined";
+            events_add_text(EVENT_OBSTACLE, 0, team_obstacle);
+        }
         if (lane->state > WORKER_RUNNING && !oldest(index) && lane->position < flow.instance)
             return true;
     }
@@ -236,7 +247,9 @@ static void take_in_hand(unsigned index, struct region *region)
                               .end = claim->end,
                               .task = task,
                               .was_taken_over = is_running};
-    hand.spent_ns = claim->done ? claim->spent_ns : excess(home_clock(), claim->began_ns);
+    hand.began_ns = claim->began_ns;
+    hand.ended_ns = claim->done ? claim->ended_ns : home_clock();
+    hand.spent_ns = claim->done ? claim->spent_ns : excess(hand.ended_ns, hand.began_ns);
     if (!task) {
         if (!claim->done && team_has_lost(index))
             need(NEED_FORK);
@@ -295,6 +308,7 @@ static void learn(const struct segment *segment, enum verdict verdict)
     /* The tail of an instance that updates a running total always fails, at no cost. */
     bool is_costly = segment->start == AT_MARKER || 3 * lost_ns > hand.instance_ns;
     size_t new_pages = verdict == WRONG_BYTES ? lore_learn(hand.task, segment, is_costly) : 0;
+    EVENT(EVENT_LOSS, verdict, lost_ns, segment->start);
     if (!is_costly || verdict == WRONG_CLOCK)
         return;
     hand.has_failed = 2 * hand.adopted_ns < hand.work_ns;

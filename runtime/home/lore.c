@@ -4,6 +4,7 @@
 
 #include "adopt.h"
 #include "bits.h"
+#include "events.h"
 #include "guard.h"
 #include "written.h"
 
@@ -15,6 +16,7 @@ enum {
     /* Changes to a watched word, with no failure to confirm it, before it is let go. */
     WATCH_CREDIT = 32,
     BLIND_FAILURES = 3,
+    LOGGED_DIFFERENCES = 8,
 };
 
 static struct lore lore;
@@ -76,14 +78,27 @@ struct lesson {
     const struct task *task;
     const struct segment *segment;
     bool was_costly, has_news, was_blind;
-    size_t new_pages;
+    size_t new_pages, logged;
 };
+
+static void log_difference(const unsigned char *read, const unsigned char *actual, size_t size)
+{
+    size_t first = 0;
+    while (first < size && read[first] == actual[first])
+        first++;
+    while (size > first && read[size - 1] == actual[size - 1])
+        size--;
+    EVENT(EVENT_DIFFERENCE, (uintptr_t)actual + first, size - first);
+}
 
 static void learn_from(struct lesson *lesson, const struct record *record,
                        const unsigned char *read, size_t size)
 {
     uintptr_t page = round_down(record->address, PAGE);
     size_t at = find(page), offset = record->address - page;
+    const unsigned char *actual = (const unsigned char *)record->address;
+    if (events_mapping.end && lesson->logged++ < LOGGED_DIFFERENCES)
+        log_difference(read, actual, size);
     if (at == lore.count) {
         at = add(page);
         lesson->new_pages++;
@@ -99,7 +114,6 @@ static void learn_from(struct lesson *lesson, const struct record *record,
         bits_find(suspects, 0, PAGE, true) == PAGE)
         return;
     written_expect((struct range){page, page + PAGE});
-    const unsigned char *actual = (const unsigned char *)record->address;
     for (size_t i = 0; i < size; i++) {
         if (read[i] == actual[i])
             continue;
@@ -128,7 +142,7 @@ static bool learn(const void *argument)
 
 size_t lore_learn(const struct task *task, const struct segment *segment, bool was_costly)
 {
-    struct lesson lesson = {task, segment, was_costly, false, false, 0};
+    struct lesson lesson = {.task = task, .segment = segment, .was_costly = was_costly};
     if (!guard_run(learn, &lesson))
         lesson.new_pages = MAX_LORE_PAGES;
     blind_failures += lesson.was_blind;
@@ -215,6 +229,8 @@ bool lore_watched_changed(void)
     for (struct watched *slot = watched; slot < watched + MAX_WATCHED_WORDS; slot++)
         if (slot->credit && !guard_run(is_unchanged, slot)) {
             changed = true;
+            EVENT(EVENT_DIFFERENCE,
+                  (uintptr_t)slot->word + (unsigned)__builtin_ctzll(slot->mask) / 8, 1, true);
             slot->credit -= schedule && schedule->limit;
         }
     return changed;

@@ -14,6 +14,7 @@
 
 #include "collect.h"
 #include "cores.h"
+#include "events.h"
 #include "home.h"
 #include "hooks.h"
 #include "plan.h"
@@ -50,15 +51,17 @@ static void start(void)
     settings_load(&home_settings);
     home_cores = cores_usable();
     stats_start();
+    if (getenv(EVENTS_VARIABLE))
+        events_open(getenv(EVENTS_VARIABLE));
     /* The program's name is the first thing that the kernel puts on the stack. */
     const char *name = (const char *)getauxval(AT_EXECFN);
     OS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
     flow_stack.end = round_up((uintptr_t)name + strlen(name) + 1, PAGE);
     flow_stack.start = flow_stack.end - round_down(min(limit.rlim_cur, GIB), PAGE) + PAGE;
     if (!home_settings.workers)
-        team_obstacle = "there are no workers";
+        team_forbid("there are no workers");
     else if (is_instrumented())
-        team_obstacle = "the program runs under a sanitizer or valgrind";
+        team_forbid("the program runs under a sanitizer or valgrind");
     errno = saved;
 }
 

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include <bop.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -7,6 +8,7 @@
 
 #include "chain.h"
 #include "collect.h"
+#include "events.h"
 #include "guard.h"
 #include "home.h"
 #include "hooks.h"
@@ -99,6 +101,17 @@ void home_resume(struct context *context)
     context_resume(context, home_signal_mask);
 }
 
+void plan_note_run(uint64_t next_instance)
+{
+    if (!timed.region)
+        return;
+    uint64_t count = max(next_instance - timed.instance, 1);
+    region_time(timed.region, home_clock() - timed.ns, count);
+    events_about(timed.instance, timed.region->site);
+    EVENT(EVENT_RUN, count, timed.ns, !schedule || !schedule->limit);
+    timed.region = NULL;
+}
+
 static void correct(const struct context *context)
 {
     struct correction *correction = &schedule->correction;
@@ -110,6 +123,7 @@ static void correct(const struct context *context)
     lore_correct(correction, context_sp(context));
     schedule->corrected = schedule->epoch + 1;
     stats.corrections++;
+    EVENT(EVENT_CORRECTION, correction->page_count);
 }
 
 static void new_epoch(void)
@@ -180,9 +194,11 @@ void home_arrive(struct context *context)
     struct region *region = plan.region;
     home_enter();
     chain_interrupt();
-    if (timed.region)
-        region_time(timed.region, entered_ns - timed.ns, max(flow.instance - timed.instance, 1));
-    timed.region = NULL;
+    plan_note_run(flow.instance);
+    if (!region->has_started) {
+        events_add_text(EVENT_REGION, (uint64_t)region->site->line, region->site->file);
+        EVENT_AT(context, EVENT_FRAME, 0);
+    }
 
     /* errno is the program's: a segment may read or write it, and the runtime must not. */
     int saved = errno;

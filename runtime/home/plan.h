@@ -18,6 +18,9 @@ struct plan {
 
 extern struct plan plan;
 
+/* Accounts for the instances that home has run itself since it was last stopped. */
+void plan_note_run(uint64_t next_instance);
+
 static inline void plan_publish_position(void)
 {
     if (!plan.holds_position)

@@ -9,6 +9,7 @@
 
 #include "flow.h"
 #include "home.h"
+#include "plan.h"
 #include "settings.h"
 
 enum { FORMAT_VERSION = 1, MAX_OUTCOMES = 64 << 20, OUTCOMES_PER_LINE = 100 };
@@ -86,6 +87,7 @@ static __attribute__((destructor)) void finish(void)
     home_foresee(SYS_exit_group, NULL);
     if (OS(getpid, 0) != owner)
         return;
+    plan_note_run(flow.instance + 1);
     char text[1024];
     if (home_settings.stats_path)
         save("BOP_STATS", home_settings.stats_path, text, format(text));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "events.h"
 #include "heap/malloc.h"
 #include "inheritance.h"
 
@@ -13,6 +14,7 @@ enum { MAX_TRUSTED = 4 * MAX_WINDOWS, MAPS_SIZE = MAX_MAPPINGS * 128 };
 static struct range trusted[MAX_TRUSTED];
 static size_t trusted_count;
 static unsigned long long module_changes;
+static bool has_new_modules;
 
 static int count_changes(struct dl_phdr_info *module, size_t size, void *changes)
 {
@@ -90,6 +92,7 @@ void survey_modules(void)
         return;
     dl_iterate_phdr(count_changes, &module_changes);
     trusted_count = 0;
+    has_new_modules = true;
     dl_iterate_phdr(note_module, NULL);
     drop_stale_windows();
     malloc_take_over();
@@ -167,13 +170,17 @@ bool survey_mappings(struct range spared)
     if (length <= 0 || length == sizeof maps)
         return false;
     maps[length] = '\0';
+    if (has_new_modules)
+        events_add_text(EVENT_MAPS, 0, maps);
+    has_new_modules = false;
     inheritance.mapping_count = 0;
     for (const char *line = maps; *line; line = strchr(line, '\n') + 1) {
         char *rest;
         struct range range = {strtoul(line, &rest, 16), 0};
         range.end = strtoul(rest + 1, &rest, 16);
         const char *name = skip_field(skip_field(skip_field(skip_field(rest + 1))));
-        if (range.start >= ADDRESS_LIMIT || ranges_overlap(range, spared))
+        if (range.start >= ADDRESS_LIMIT || ranges_overlap(range, spared) ||
+            ranges_overlap(range, events_mapping))
             continue;
         /* The kernel joins the library's zeroed data to a mapping that follows it. */
         struct mapping mapping = classify(range, rest + 1, name);

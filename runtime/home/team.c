@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "events.h"
 #include "guard.h"
 #include "home.h"
 #include "inheritance.h"
@@ -90,6 +91,7 @@ void team_end(bool wait)
 void team_forbid(const char *why)
 {
     team_obstacle = why;
+    events_add_text(EVENT_OBSTACLE, 0, why);
     team_end(true);
 }
 
@@ -191,8 +193,11 @@ bool team_start(const struct context *context)
     if (OS(getpid, 0) != inheritance.home)
         worker_count = child_count = 0;
     inheritance.home = (int)OS(getpid, 0);
-    if (find_obstacle())
+    const char *obstacle = find_obstacle();
+    if (obstacle) {
+        events_add_text(EVENT_OBSTACLE, 0, obstacle);
         return false;
+    }
     span_recall_all();
     survey_modules();
     inheritance.task_file = map_shared_memory();
@@ -225,6 +230,11 @@ bool team_start(const struct context *context)
     if (!is_ready || !await_workers())
         team_end(true);
     team_start_ns = home_clock() - start;
+    size_t watched = 0;
+    for (size_t i = 0; i < inheritance.watched_count; i++)
+        watched += inheritance.watched[i].end - inheritance.watched[i].start;
+    EVENT(EVENT_FORK, team_start_ns, watched,
+          inheritance.watch_file >= 0 || !written_is_worth_watching());
     return schedule;
 }
 

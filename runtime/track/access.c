@@ -10,6 +10,7 @@
 
 #include "bits.h"
 #include "bytes.h"
+#include "events.h"
 #include "pages.h"
 #include "private.h"
 #include "stack.h"
@@ -196,10 +197,21 @@ bool access_read_string(char *to, uintptr_t from, size_t size)
     return false;
 }
 
+/* Comes before the segment first touches a suspect in `range`, if it has one. */
+static void notice_suspects(struct context *context, struct range range, bool reads, bool writes)
+{
+    if (writes && events_mapping.end && bytes_hold_suspect(range, true))
+        EVENT_AT(context, EVENT_WRITE, range.start);
+    if (reads && bytes_hold_suspect(range, false)) {
+        EVENT_AT(context, EVENT_READ, range.start);
+        worker_meet_suspect(context);
+    }
+}
+
 /* The way out for any access that stubs cannot make. */
 static void open_whole(struct context *context, uintptr_t page)
 {
-    if (bytes_hold_suspect((struct range){page, page + PAGE}))
+    if (bytes_hold_suspect((struct range){page, page + PAGE}, false))
         worker_meet_suspect(context);
     if (page_is_shared(page))
         page_release(page);
@@ -218,8 +230,7 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
     uintptr_t first = access->address + (size_t)__builtin_ctzll(access->bytes);
     uintptr_t last = access->address + 63 - (size_t)__builtin_clzll(access->bytes);
     uintptr_t pages[] = {round_down(first, PAGE), round_down(last, PAGE)};
-    if (access->reads && bytes_hold_suspect((struct range){first, last + 1}))
-        worker_meet_suspect(context);
+    notice_suspects(context, (struct range){first, last + 1}, access->reads, access->writes);
 
     /* An access across two pages needs both to be shared, or neither. */
     for (int i = 0; i < 2; i++) {
@@ -257,8 +268,7 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
 
 static bool emulate(struct context *context, struct instruction *instruction)
 {
-    if (bytes_hold_suspect(code_emulation_source(instruction, context)))
-        worker_meet_suspect(context);
+    notice_suspects(context, code_emulation_source(instruction, context), true, false);
     return code_emulate(instruction, context, &tracked);
 }
 
@@ -294,7 +304,7 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
 }
 
 /* Opens the page if stubs are busy on it and that is likely to do no harm. */
-static bool cool(uintptr_t address)
+static bool cool(const struct context *context, uintptr_t address)
 {
     uintptr_t start = round_down(address, PAGE);
     struct page *page = page_at(start);
@@ -302,8 +312,12 @@ static bool cool(uintptr_t address)
         return false;
     if (page->snapshot->samples < HOT_SAMPLES)
         page->snapshot->samples++;
-    if (page->snapshot->samples < (page->is_hot ? 2 : HOT_SAMPLES) || !bytes_can_release(start))
+    if (page->snapshot->samples < (page->is_hot ? 2 : HOT_SAMPLES))
         return false;
+    if (!bytes_can_release(start)) {
+        EVENT_AT(context, EVENT_STUB, address);
+        return false;
+    }
     page->is_hot = true;
     page_release(start);
     return true;
@@ -312,18 +326,19 @@ static bool cool(uintptr_t address)
 bool access_stub(struct context *context, struct instruction *instruction, bool sampled)
 {
     struct access access;
-    private_overhead_ns += GATE_COST_NS;
-    if (!code_access(instruction, context, &access)) {
+    uint64_t cost_ns = GATE_COST_NS;
+    bool is_redirected = code_access(instruction, context, &access);
+    cost_ns += is_redirected && sampled ? SAMPLE_PERIOD * STUB_COST_NS : 0;
+    private_overhead_ns += cost_ns;
+    private_stub_ns += cost_ns;
+    if (!is_redirected) {
         bool is_shared = page_is_shared(code_emulation_source(instruction, context).start) ||
                          page_is_shared(code_emulation_target(instruction, context));
         return code_sample(instruction, is_shared) || emulate(context, instruction);
     }
     uintptr_t first = access.address + (access.bytes ? (size_t)__builtin_ctzll(access.bytes) : 0);
-    if (sampled) {
-        private_overhead_ns += (uint64_t)SAMPLE_PERIOD * STUB_COST_NS;
-        if (code_sample(instruction, page_is_shared(first) && !cool(first)))
-            return true;
-    }
+    if (sampled && code_sample(instruction, page_is_shared(first) && !cool(context, first)))
+        return true;
     /* The access may then fault, as it would in the program's own code. */
     if (!access.bytes || !page_is_shared(first)) {
         code_proceed(instruction, context, access.address);

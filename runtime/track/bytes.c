@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bits.h"
+#include "events.h"
 #include "journal.h"
 #include "pages.h"
 #include "report.h"
@@ -47,6 +48,11 @@ void bytes_begin(uintptr_t page, bool all_seen, bool all_written)
     memset(written(page), all_written ? MARKED : ARMED, PAGE);
     if (all_seen)
         memset(seen(page), MARKED, PAGE);
+    /* To log who writes a suspect, stubs must be kept from marking it themselves. */
+    const uint64_t *suspects = events_mapping.end && !all_written ? page_at(page)->suspects : NULL;
+    if (suspects)
+        for (struct range run = {0, 0}; bits_next_run(suspects, PAGE, &run);)
+            memset(written(page + run.start), 0, min(run.end - run.start, sizeof(uint64_t)));
 }
 
 void bytes_end(uintptr_t page)
@@ -142,7 +148,7 @@ void bytes_mark_written(uintptr_t address, size_t size)
     memset(written(address), MARKED, size);
 }
 
-bool bytes_hold_suspect(struct range range)
+bool bytes_hold_suspect(struct range range, bool unwritten)
 {
     for (uintptr_t at = range.start; at < range.end; at = round_down(at, PAGE) + PAGE) {
         uintptr_t start = round_down(at, PAGE);
@@ -151,7 +157,7 @@ bool bytes_hold_suspect(struct range range)
             continue;
         size_t to = min(range.end - start, PAGE);
         for (size_t i = at - start; (i = bits_find(page->suspects, i, to, true)) < to; i++)
-            if (!*seen(start + i))
+            if (*(unwritten ? written : seen)(start + i) != MARKED)
                 return true;
     }
     return false;

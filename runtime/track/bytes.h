@@ -27,7 +27,7 @@ bool bytes_reach_end(uintptr_t page);
 void bytes_mark_read(uintptr_t address, size_t size);
 void bytes_mark_written(uintptr_t address, size_t size);
 
-/* Whether reading `range` would be this segment's first look at a suspect byte. */
-bool bytes_hold_suspect(struct range range);
+/* Whether `range` has a suspect that this segment has not yet touched, or not yet written. */
+bool bytes_hold_suspect(struct range range, bool unwritten);
 
 #endif

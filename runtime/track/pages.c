@@ -8,6 +8,7 @@
 
 #include "bits.h"
 #include "bytes.h"
+#include "events.h"
 #include "journal.h"
 #include "private.h"
 #include "report.h"
@@ -83,8 +84,10 @@ static void list(uintptr_t address, struct page *page)
 {
     if (page->is_listed)
         return;
-    if (listed_count == MAX_LISTED || private_footprint > inheritance.memory_limit)
+    if (listed_count == MAX_LISTED || private_footprint > inheritance.memory_limit) {
+        EVENT(EVENT_STOP, STOP_TOO_LARGE);
         worker_give_up();
+    }
     listed[listed_count++] = address;
     page->is_listed = true;
 }

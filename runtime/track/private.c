@@ -9,7 +9,7 @@
 #define SMALL_SIZE GIB
 
 size_t private_footprint;
-uint64_t private_overhead_ns;
+uint64_t private_overhead_ns, private_stub_ns;
 
 static struct range unreserved, small;
 

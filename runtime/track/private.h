@@ -19,6 +19,8 @@ void *private_allocate(size_t size);
 extern size_t private_footprint;
 /* Roughly how much time has gone to tracking. */
 extern uint64_t private_overhead_ns;
+/* The part of that which stubs took. */
+extern uint64_t private_stub_ns;
 
 /* Ends the worker's part: home needs a new fork to go on speculating. */
 _Noreturn void worker_give_up(void);

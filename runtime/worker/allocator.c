@@ -148,6 +148,6 @@ void allocator_call(struct context *context, enum hook hook)
     else if (worker.mode == RECORDING && hook == HOOK_posix_memalign)
         quick = align_through_pointer(context);
     if (!quick.is_done)
-        task_stop(context);
+        task_refuse(context, STOP_ALLOCATION, size);
     worker_return(context, quick.result);
 }

@@ -21,7 +21,7 @@ static uintptr_t guess_returns_to;
 static struct segment *end_before_call(struct context *context, enum joint end)
 {
     if (!range_holds(flow_stack, context_sp(context)))
-        task_stop(context);
+        task_refuse(context, STOP_ACCESS, context_sp(context));
     struct segment *segment = record_end(context, end, end == AT_CALL);
     if (!segment)
         task_abandon();
@@ -66,7 +66,7 @@ void calls_system(struct context *context)
         task_leave_gap_to_home(context, false);
     /* Only in an instance can home be told where to put a mapping. */
     if (number == SYS_mmap && worker.mode != RECORDING)
-        task_abandon();
+        task_refuse(context, STOP_SYSTEM_CALL, SYS_mmap);
 
     struct segment *segment =
         worker.mode == RECORDING ? end_before_call(context, AT_SYSCALL) : NULL;
@@ -74,7 +74,8 @@ void calls_system(struct context *context)
         uint32_t news = schedule->news;
         guess = guess_system_call(number, arguments, &result);
         if (guess == NO_GUESS)
-            task_abandon();
+            task_refuse(context, clocks_has(number) ? STOP_CLOCK : STOP_SYSTEM_CALL,
+                        (uint64_t)number);
         if (guess == MUST_WAIT)
             task_wait(context, news);
     }
@@ -126,6 +127,6 @@ void calls_clock(struct context *context, enum hook hook)
     if (worker.mode == RECORDING && !flow.frame && !inheritance.overlap_clocks)
         task_leave_gap_to_home(context, true);
     if (clocks_read(number, arguments, &result) != GUESSED)
-        task_stop(context);
+        task_refuse(context, STOP_CLOCK, (uint64_t)number);
     worker_return(context, (uintptr_t)result);
 }

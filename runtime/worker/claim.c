@@ -110,14 +110,20 @@ void claim_finish(void)
     bool has_begun = claim->began_ns;
     if (has_begun && worker.lane->retired <= serial())
         publish(claim);
-    uint64_t now = os_clock(CLOCK_MONOTONIC);
+    uint64_t now = claim->ended_ns = os_clock(CLOCK_MONOTONIC);
     claim->spent_ns = now - max(busy_since_ns, inheritance.forked_ns);
     busy_since_ns = now;
     claim->done = true;
     if (worker.lane->home_sleeps)
         os_wake(&claim->done);
-    if (has_begun)
-        pages_expire(true);
+    if (!has_begun)
+        return;
+    static uint64_t overhead_ns, stub_ns;
+    EVENT(EVENT_TRACKING, private_overhead_ns - overhead_ns, private_stub_ns - stub_ns,
+          report_task()->size);
+    overhead_ns = private_overhead_ns;
+    stub_ns = private_stub_ns;
+    pages_expire(true);
 }
 
 /* Linux tends to wake a process on its waker's core, even while another core is idle. */

@@ -57,12 +57,16 @@ static bool read_into(long number, const uintptr_t *arguments, long *result)
     return !arguments[0] || access_write(arguments[0], result, sizeof *result);
 }
 
+bool clocks_has(long number)
+{
+    return number == SYS_clock_gettime || number == SYS_getrusage || number == SYS_gettimeofday ||
+           number == SYS_time;
+}
+
 enum guess clocks_read(long number, const uintptr_t *arguments, long *result)
 {
-    bool is_clock = number == SYS_clock_gettime || number == SYS_getrusage ||
-                    number == SYS_gettimeofday || number == SYS_time;
     *result = 0;
-    return is_clock && (worker.mode != RECORDING || inheritance.overlap_clocks) &&
+    return clocks_has(number) && (worker.mode != RECORDING || inheritance.overlap_clocks) &&
                    read_into(number, arguments, result)
                ? GUESSED
                : NO_GUESS;

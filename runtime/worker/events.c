@@ -31,8 +31,10 @@ static void check_progress(void)
     uint64_t budget = worker.mode == SCOUTING ? (usual ? usual : SECOND) + TICK_NS
                       : usual                 ? 2 * SECOND + 100 * usual
                                               : UINT64_MAX;
-    if (spent_ns > budget)
-        worker_give_up();
+    if (spent_ns <= budget)
+        return;
+    EVENT(EVENT_STOP, STOP_TIMEOUT, 0, worker.mode == SCOUTING);
+    worker_give_up();
 }
 
 void worker_on_signal(int number, siginfo_t *info, void *frame)
@@ -73,14 +75,14 @@ void worker_meet_unmapped(uintptr_t address)
 }
 
 /* The instruction at `context` cannot run in a worker. */
-static void refuse(struct context *context)
+static void refuse(struct context *context, enum stop_cause cause, uint64_t detail)
 {
     static uint64_t instance;
     static unsigned stumbles;
     stumbles = flow.instance == instance ? stumbles + 1 : 0;
     instance = flow.instance;
     if (worker.mode != SCOUTING || stumbles > STUMBLES_PER_GAP || !code_skip(context))
-        task_stop(context);
+        task_refuse(context, cause, detail);
 }
 
 static void on_signal(struct context *context)
@@ -97,19 +99,18 @@ static void on_signal(struct context *context)
     enum place place = code_locate(context);
     bool is_page_fault = number == SIGSEGV && last.info.si_code != SI_KERNEL;
     /* A stub marks nothing on its way to a page fault, but may have on its way to any other. */
-    if (place == PLACE_UNKNOWN || (place == PLACE_IN_STUB && !is_page_fault)) {
-        if (place == PLACE_UNKNOWN || worker.mode != SCOUTING)
-            task_abandon();
-    }
+    if (place == PLACE_UNKNOWN ||
+        (place == PLACE_IN_STUB && !is_page_fault && worker.mode != SCOUTING))
+        task_abandon();
     if (number == SIGNAL_KICK) {
         task_heed(context);
     } else if (is_page_fault) {
         if (last.is_fetch || !access_fault(context, (uintptr_t)last.info.si_addr, last.is_write))
-            refuse(context);
+            refuse(context, STOP_ACCESS, (uintptr_t)last.info.si_addr);
     } else if (number == SIGTRAP) { /* the instruction has already run */
         task_abandon();
     } else if (last.pc != context->pc || !code_rescue(context)) {
-        refuse(context);
+        refuse(context, STOP_INSTRUCTION, (uint64_t)number);
     }
 }
 
@@ -157,7 +158,7 @@ void worker_event(struct context *context, int event, enum hook hook)
         if (worker.is_kicked)
             task_heed(context);
         if (!access_stub(context, instruction, sampled))
-            refuse(context);
+            refuse(context, STOP_ACCESS, 0);
     }
 }
 

@@ -66,7 +66,10 @@ struct segment *record_end(struct context *context, enum joint end, bool at_call
     stack_report_written(context_sp(context));
     report_add(RECORD_CONTEXT, 0, 0, context, context_size(context));
     worker.mode = GUESSING;
-    return report_close() ? segment : NULL;
+    if (report_close())
+        return segment;
+    EVENT_AT(context, EVENT_STOP, STOP_TOO_LARGE);
+    return NULL;
 }
 
 bool record_can_run_on(void)

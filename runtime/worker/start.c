@@ -71,13 +71,6 @@ static void take_hooks(void)
                                                                : (uintptr_t)arch_hook_gate;
 }
 
-static uintptr_t peek_word(uintptr_t address)
-{
-    uintptr_t word;
-    pages_peek(&word, address, sizeof word);
-    return word;
-}
-
 /* None of this is needed for safety, so failures are ignored. */
 static void be_unobtrusive(void)
 {
@@ -94,7 +87,7 @@ void worker_start(void)
 {
     schedule = inheritance.schedule;
     worker.lane = &schedule->lanes[inheritance.lane];
-    worker.epoch = inheritance.epoch;
+    events_lane = (uint16_t)(inheritance.lane + 1);
     if (OS(prctl, PR_SET_PDEATHSIG, SIGKILL) < 0 || OS(getppid, 0) != inheritance.home ||
         !files_start())
         OS(exit_group, 1);
@@ -109,7 +102,7 @@ void worker_start(void)
     report_start(rseq);
     fresh_start(inheritance.lane);
     take_hooks();
-    flow_peek = peek_word;
+    flow_peek = pages_peek;
     if (!confine_signals() || !arch_forbid_clock() || !map_protect_all() || !confine_calls())
         announce(WORKER_BROKEN);
 

@@ -115,11 +115,17 @@ void task_abandon(void)
     context_enter_worker(&context);
 }
 
-void task_stop(struct context *context)
+static _Noreturn void stop(struct context *context)
 {
     if (worker.mode == RECORDING)
         record_end(context, AT_CUT, false);
     task_abandon();
+}
+
+void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail)
+{
+    EVENT_AT(context, EVENT_STOP, cause, detail, worker.mode == SCOUTING);
+    stop(context);
 }
 
 void task_leave_gap_to_home(struct context *context, bool at_call)
@@ -138,7 +144,7 @@ void task_heed(struct context *context)
     if (!task_is_wanted())
         return;
     if (worker.mode != SCOUTING)
-        task_stop(context);
+        stop(context);
     claim_finish();
     worker.target = 0;
 }

@@ -7,6 +7,7 @@
 #ifndef BOP_WORKER_H
 #define BOP_WORKER_H
 
+#include "events.h"
 #include "hooks.h"
 #include "inheritance.h"
 #include "track/private.h"
@@ -59,8 +60,8 @@ bool task_is_wanted(void);
 /* Does what home asks. `context` is the program's own; this may go elsewhere instead. */
 void task_heed(struct context *context);
 /* Ends the task just before something that a worker cannot do, and goes elsewhere. */
-_Noreturn void task_stop(struct context *context);
-/* Likewise, where the open segment cannot be ended. */
+_Noreturn void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail);
+/* Drops any open segment, ends the task, and goes elsewhere. */
 _Noreturn void task_abandon(void);
 /* Ends the segment at a call between regions, which home will make itself, and goes on scouting. */
 void task_leave_gap_to_home(struct context *context, bool at_call);
@@ -105,6 +106,7 @@ void allocator_call(struct context *context, enum hook hook);
 
 /* clocks.c */
 void clocks_begin_task(void);
+bool clocks_has(long number);
 /* Reads a clock, if `number` is a system call that does. */
 enum guess clocks_read(long number, const uintptr_t *arguments, long *result);
 

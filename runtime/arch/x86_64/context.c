@@ -131,6 +131,14 @@ bool entries_agree_on_place(const struct entry *a, const struct entry *b)
     return a->pc == b->pc && a->sp == b->sp && a->preserved[0] == b->preserved[0];
 }
 
+void context_dwarf_registers(const struct context *context, uint64_t to[DWARF_REGISTERS])
+{
+    static const uint8_t order[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP};
+    for (size_t i = 0; i < REGISTERS; i++)
+        to[i] = context->registers[i < sizeof order ? order[i] : i];
+    to[REGISTERS] = context->pc;
+}
+
 size_t context_size(const struct context *context)
 {
     uint64_t in_use;
