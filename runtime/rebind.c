@@ -2,13 +2,17 @@
 
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "arch/arch.h"
 
+enum { MAX_FIRST_MODULES = 256, MAX_LAZY_CALLS = 2000 };
+
 /* The parts of a module's dynamic section that matter here. */
 struct tables {
-    const struct dl_phdr_info *module;
+    struct dl_phdr_info module;
+    const uintptr_t *call_table;
     ElfW(Sym) * symbols;
     const char *names;
     const uint32_t *hash;
@@ -50,15 +54,10 @@ static void store(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t 
     }
 }
 
-static int visit(struct dl_phdr_info *module, size_t size, void *argument)
+static struct tables read_tables(const struct dl_phdr_info *module)
 {
-    struct request *request = argument;
-    struct tables tables = {.module = module};
+    struct tables tables = {.module = *module};
     const ElfW(Dyn) *entry = NULL;
-    (void)size;
-    if (request->inside ? !protection_at(module, request->inside)
-                        : protection_at(module, (uintptr_t)visit))
-        return 0;
     for (size_t i = 0; i < module->dlpi_phnum; i++)
         if (module->dlpi_phdr[i].p_type == PT_DYNAMIC)
             entry = (const ElfW(Dyn) *)(module->dlpi_addr + module->dlpi_phdr[i].p_vaddr);
@@ -70,6 +69,8 @@ static int visit(struct dl_phdr_info *module, size_t size, void *argument)
             tables.symbols = (ElfW(Sym) *)address;
         else if (entry->d_tag == DT_STRTAB)
             tables.names = (const char *)address;
+        else if (entry->d_tag == DT_PLTGOT)
+            tables.call_table = (const uintptr_t *)address;
         else if (entry->d_tag == DT_GNU_HASH)
             tables.hash = (const uint32_t *)address;
         else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
@@ -77,6 +78,17 @@ static int visit(struct dl_phdr_info *module, size_t size, void *argument)
         else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
             tables.relocation_bytes[entry->d_tag == DT_RELASZ] = entry->d_un.d_val;
     }
+    return tables;
+}
+
+static int visit(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    struct request *request = argument;
+    (void)size;
+    if (request->inside ? !protection_at(module, request->inside)
+                        : protection_at(module, (uintptr_t)visit))
+        return 0;
+    struct tables tables = read_tables(module);
     if (tables.symbols && tables.names)
         request->apply(request, &tables);
     return 0;
@@ -88,14 +100,19 @@ static void replace_imports(struct request *request, const struct tables *tables
         for (size_t i = 0; i < tables->relocation_bytes[table] / sizeof(ElfW(Rela)); i++) {
             const ElfW(Rela) *relocation = &tables->relocations[table][i];
             const ElfW(Sym) *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
-            uintptr_t *slot = (uintptr_t *)(tables->module->dlpi_addr + relocation->r_offset);
+            uintptr_t *slot = (uintptr_t *)(tables->module.dlpi_addr + relocation->r_offset);
             if (symbol == tables->symbols || ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ||
                 (uintptr_t)slot % sizeof *slot)
                 continue;
             if (request->name ? !strcmp(tables->names + symbol->st_name, request->name)
                               : *slot == request->original)
-                store(tables->module, slot, request->replacement);
+                store(&tables->module, slot, request->replacement);
         }
+}
+
+static const uint32_t *buckets_of(const struct tables *tables)
+{
+    return tables->hash + 4 + (size_t)tables->hash[2] * sizeof(ElfW(Addr)) / 4;
 }
 
 /* The symbols that a module defines: those from `first` on in its GNU hash table's chains. */
@@ -104,7 +121,7 @@ static struct range exports(const struct tables *tables)
     if (!tables->hash)
         return (struct range){0, 0};
     uint32_t bucket_count = tables->hash[0], first = tables->hash[1], last = 0;
-    const uint32_t *buckets = tables->hash + 4 + (size_t)tables->hash[2] * sizeof(ElfW(Addr)) / 4;
+    const uint32_t *buckets = buckets_of(tables);
     for (uint32_t i = 0; i < bucket_count; i++)
         last = buckets[i] > last ? buckets[i] : last;
     while (last >= first && !(buckets[bucket_count + last - first] & 1))
@@ -119,22 +136,29 @@ static bool is_function(const ElfW(Sym) * symbol)
 
 static void find_export(struct request *request, const struct tables *tables)
 {
-    for (struct range at = exports(tables); at.start < at.end; at.start++) {
-        const ElfW(Sym) *symbol = &tables->symbols[at.start];
-        const char *name = tables->names + symbol->st_name;
-        if (*name == *request->name && is_function(symbol) && !strcmp(name, request->name))
-            request->original = tables->module->dlpi_addr + symbol->st_value;
+    const uint32_t *table = tables->hash;
+    uint32_t hash = 5381;
+    if (!table || !table[0] || request->original)
+        return;
+    for (const char *at = request->name; *at; at++)
+        hash = hash * 33 + (unsigned char)*at;
+    const uint32_t *buckets = buckets_of(tables), *chain = buckets + table[0] - table[1];
+    for (uint32_t i = buckets[hash % table[0]]; i >= table[1]; i = chain[i] & 1 ? 0 : i + 1) {
+        const ElfW(Sym) *symbol = &tables->symbols[i];
+        if ((chain[i] | 1) == (hash | 1) && symbol->st_shndx != SHN_UNDEF &&
+            !strcmp(tables->names + symbol->st_name, request->name))
+            request->original = tables->module.dlpi_addr + symbol->st_value;
     }
 }
 
 /* Later lookups then find the replacement too. */
 static void replace_export(struct request *request, const struct tables *tables)
 {
-    uintptr_t base = tables->module->dlpi_addr;
+    uintptr_t base = tables->module.dlpi_addr;
     for (struct range at = exports(tables); at.start < at.end; at.start++) {
         ElfW(Sym) *symbol = &tables->symbols[at.start];
         if (base + symbol->st_value == request->original && is_function(symbol))
-            store(tables->module, &symbol->st_value, request->replacement - base);
+            store(&tables->module, &symbol->st_value, request->replacement - base);
     }
 }
 
@@ -157,4 +181,69 @@ void rebind_everywhere(uintptr_t original, uintptr_t replacement)
     dl_iterate_phdr(visit, &(struct request){0, original, replacement, NULL, replace_imports});
     dl_iterate_phdr(visit,
                     &(struct request){original, original, replacement, NULL, replace_export});
+}
+
+/* The modules that the program started with, whose symbols are all global. */
+static struct tables first_modules[MAX_FIRST_MODULES];
+static size_t first_count, first_noted;
+
+static int count_module(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)module;
+    (void)size;
+    (void)unused;
+    first_count++;
+    return 0;
+}
+
+static __attribute__((constructor)) void count_first_modules(void)
+{
+    dl_iterate_phdr(count_module, NULL);
+}
+
+static int note_first_module(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    if (first_noted == min(first_count, MAX_FIRST_MODULES))
+        return 1;
+    first_modules[first_noted++] = read_tables(module);
+    return 0;
+}
+
+static bool is_defined(const char *name)
+{
+    struct request request = {.name = name};
+    for (size_t i = 0; i < first_noted && !request.original; i++)
+        if (first_modules[i].module.dlpi_addr != getauxval(AT_SYSINFO_EHDR))
+            find_export(&request, &first_modules[i]);
+    return request.original;
+}
+
+void rebind_lazy_calls(void)
+{
+    size_t budget = MAX_LAZY_CALLS;
+    if (first_noted)
+        return;
+    dl_iterate_phdr(note_first_module, NULL);
+    for (const struct tables *tables = first_modules; tables < first_modules + first_noted;
+         tables++) {
+        size_t count = tables->relocation_bytes[0] / sizeof(ElfW(Rela));
+        arch_binder *bind = tables->call_table ? arch_find_binder(tables->call_table) : NULL;
+        if (!bind || count > budget)
+            continue;
+        budget -= count;
+        for (size_t i = 0; i < count; i++) {
+            const ElfW(Rela) *relocation = &tables->relocations[0][i];
+            const ElfW(Sym) *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
+            const uintptr_t *slot =
+                (const uintptr_t *)(tables->module.dlpi_addr + relocation->r_offset);
+            /* The loader ends the program if a symbol is missing, though it might never be called.
+             */
+            if (ELF64_R_TYPE(relocation->r_info) == ARCH_JUMP_SLOT &&
+                protection_at(&tables->module, *slot) &&
+                is_defined(tables->names + symbol->st_name))
+                bind(tables->call_table[1], i);
+        }
+    }
 }

@@ -13,4 +13,10 @@ void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement);
 /* Has every other module, loaded now or later, call `replacement` for `original`, if not 0. */
 void rebind_everywhere(uintptr_t original, uintptr_t replacement);
 
+/*
+ * Binds the calls that the loader would bind at their first use. A worker that
+ * bound one itself would have read a slot that home has since changed.
+ */
+void rebind_lazy_calls(void);
+
 #endif

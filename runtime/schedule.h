@@ -106,6 +106,7 @@ struct schedule {
     _Atomic uint32_t lore_version;
     OWN_LINE _Atomic uint64_t limit; /* no claim starts at or after this instance */
     _Atomic uint64_t task_instances, instance_ns;
+    _Atomic bool needs_slack;     /* take-overs are proving costly */
     _Atomic uint64_t position_ns; /* when home last began an instance, roughly */
     _Atomic uint64_t passed;      /* instances in retired claims */
     _Atomic uint64_t user_ns, system_ns;

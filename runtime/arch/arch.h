@@ -37,6 +37,11 @@ size_t context_size(const struct context *context);
 
 /* Home. */
 
+/* The loader's function that binds a module's lazy call, from that module's table of calls; or
+ * NULL. */
+typedef void arch_binder(uintptr_t module, size_t index);
+arch_binder *arch_find_binder(const uintptr_t *call_table);
+
 void arch_dispatch_gate(void);
 void arch_begin_gate(void);
 uintptr_t arch_hook_address(unsigned hook);

@@ -3,6 +3,7 @@
 #include "events.h"
 #include "home.h"
 #include "lore.h"
+#include "plan.h"
 #include "stats.h"
 #include "survey.h"
 #include "team.h"
@@ -27,7 +28,7 @@ uint64_t collect_overhead_ns;
 static struct {
     struct region *region; /* NULL if there is none */
     unsigned lane;
-    uint64_t start, end, began_ns, ended_ns, spent_ns;
+    uint64_t start, end, taken_ns, began_ns, ended_ns, spent_ns;
     const struct task *task;
     const struct segment *next, *last;
     uint64_t work_ns, adopted_ns, reached, counted;
@@ -138,6 +139,8 @@ static void conclude(void)
         need(NEED_FORK);
     successes += success;
     puzzles = success ? 0 : puzzles;
+    if (hand.was_taken_over && success)
+        region->take_over_ns = (3 * region->take_over_ns + excess(home_clock(), hand.taken_ns)) / 4;
     stats.tasks++;
     events_about(hand.start, region->site);
     EVENT(EVENT_TASK, hand.lane, instances, hand.began_ns, hand.ended_ns, hand.work_ns,
@@ -158,6 +161,7 @@ void collect_cancel(struct region *region, bool has_stalled)
 {
     uint64_t wasted_ns = 0, instances = 0;
     bool was_reported = collect_need;
+    schedule->limit = 0;
     if (collect_has_task())
         conclude();
     for (unsigned index = 0; index < schedule->lane_count; index++)
@@ -199,7 +203,7 @@ bool collect_has_stalled(const struct region *region)
         if (lane->state > WORKER_RUNNING && !oldest(index) && lane->position < flow.instance)
             return true;
     }
-    if (collect_next_stop() != UINT64_MAX || !schedule->limit)
+    if (collect_next_stop() != UINT64_MAX || !plan.is_speculating)
         last_heard_ns = home_clock();
     return home_clock() - last_heard_ns >
            SILENCE_NS + 4 * team_start_ns + 8 * max(region->instance_ns, region->task_ns);
@@ -238,6 +242,7 @@ static void take_in_hand(unsigned index, struct region *region)
 {
     const struct claim *claim = oldest(index);
     bool is_running = !claim->done;
+    uint64_t now = home_clock();
     if (is_running)
         call_in(index, region);
     const struct task *task = team_task(index, claim);
@@ -247,6 +252,7 @@ static void take_in_hand(unsigned index, struct region *region)
                               .end = claim->end,
                               .task = task,
                               .was_taken_over = is_running};
+    hand.taken_ns = now;
     hand.began_ns = claim->began_ns;
     hand.ended_ns = claim->done ? claim->ended_ns : home_clock();
     hand.spent_ns = claim->done ? claim->spent_ns : excess(hand.ended_ns, hand.began_ns);

@@ -6,6 +6,7 @@
 #include "bits.h"
 #include "events.h"
 #include "guard.h"
+#include "plan.h"
 #include "written.h"
 
 enum {
@@ -16,6 +17,7 @@ enum {
     /* Changes to a watched word, with no failure to confirm it, before it is let go. */
     WATCH_CREDIT = 32,
     BLIND_FAILURES = 3,
+    FEW_BYTES = 48,
     LOGGED_DIFFERENCES = 8,
 };
 
@@ -110,7 +112,11 @@ static void learn_from(struct lesson *lesson, const struct record *record,
     bool is_recurring = history->last_differed && history->last_differed < tasks &&
                         tasks - history->last_differed <= SOON;
     history->last_differed = tasks;
-    if (!is_recurring && !(record->flags & READ_WRITTEN_PAGE) &&
+    size_t differing = 0;
+    for (size_t i = 0; i < size; i++)
+        differing += read[i] != actual[i];
+    /* Data that an earlier phase has replaced is merely stale. */
+    if (differing > FEW_BYTES && !is_recurring && !(record->flags & READ_WRITTEN_PAGE) &&
         bits_find(suspects, 0, PAGE, true) == PAGE)
         return;
     written_expect((struct range){page, page + PAGE});
@@ -119,7 +125,7 @@ static void learn_from(struct lesson *lesson, const struct record *record,
             continue;
         if (!bits_test(suspects, offset + i))
             lesson->has_news = true;
-        else if (lesson->was_costly && size <= 64)
+        else if (lesson->was_costly && differing <= FEW_BYTES)
             watch(record->address + i);
         bits_set(suspects, offset + i, offset + i + 1);
         bits_set(history->recent, offset + i, offset + i + 1);
@@ -231,7 +237,7 @@ bool lore_watched_changed(void)
             changed = true;
             EVENT(EVENT_DIFFERENCE,
                   (uintptr_t)slot->word + (unsigned)__builtin_ctzll(slot->mask) / 8, 1, true);
-            slot->credit -= schedule && schedule->limit;
+            slot->credit -= plan.is_speculating;
         }
     return changed;
 }

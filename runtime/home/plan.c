@@ -27,6 +27,8 @@ enum {
     FAR_BEHIND = 20000,
     /* Instances to let pass when no worker can be started. */
     RETRY_AFTER = 16,
+    /* Workers keep further ahead if a take-over costs more than this share of an instance. */
+    TAKE_OVER_SHARE = 50,
 };
 
 struct plan plan;
@@ -76,6 +78,7 @@ void home_publish_plan(void)
     uint64_t count = region_task_instances(plan.region);
     schedule->task_instances = count;
     schedule->instance_ns = plan.region->instance_ns;
+    schedule->needs_slack = plan.region->take_over_ns * TAKE_OVER_SHARE > plan.region->instance_ns;
     schedule->position_ns = home_clock();
     schedule->limit = flow.instance + count * LOOKAHEAD * (home_settings.workers + 1);
     struct rusage usage;
@@ -92,7 +95,7 @@ void home_resume(struct context *context)
         count_overhead();
         collect_tidy();
         plan.requests = schedule->requests;
-        plan.next_stop = collect_need && schedule->limit ? 0 : collect_next_stop();
+        plan.next_stop = collect_need && plan.is_speculating ? 0 : collect_next_stop();
         plan.holds_position = collect_has_task();
         plan_publish_position();
         errno = saved;
@@ -108,7 +111,7 @@ void plan_note_run(uint64_t next_instance)
     uint64_t count = max(next_instance - timed.instance, 1);
     region_time(timed.region, home_clock() - timed.ns, count);
     events_about(timed.instance, timed.region->site);
-    EVENT(EVENT_RUN, count, timed.ns, !schedule || !schedule->limit);
+    EVENT(EVENT_RUN, count, timed.ns, !plan.is_speculating);
     timed.region = NULL;
 }
 
@@ -136,7 +139,7 @@ static void new_epoch(void)
 
 static bool is_far_behind(void)
 {
-    return schedule->lanes[0].position + FAR_BEHIND < flow.instance && !schedule->limit;
+    return schedule->lanes[0].position + FAR_BEHIND < flow.instance && !plan.is_speculating;
 }
 
 static void speculate(const struct context *context)
@@ -153,19 +156,19 @@ static void speculate(const struct context *context)
         return;
     }
     schedule->position = flow.instance;
-    home_publish_plan();
     if (collect_need) {
         correct(context);
         new_epoch();
         collect_need = NEED_NOTHING;
     }
+    home_publish_plan();
 }
 
 static void decline(void)
 {
     if (!schedule)
         return;
-    if (collect_need && schedule->limit)
+    if (collect_need && plan.is_speculating)
         new_epoch();
     schedule->limit = 0;
     uint64_t rest_ns = plan.region->declined * max(plan.region->instance_ns, 1);
@@ -221,10 +224,12 @@ void home_arrive(struct context *context)
     if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit) {
         if (schedule && collect_need)
             collect_cancel(region, false);
-        if (!plan.is_declined && region_may_speculate(region))
+        bool may_speculate = !plan.is_declined && region_may_speculate(region);
+        if (may_speculate)
             speculate(context);
         else
             decline();
+        plan.is_speculating = may_speculate && schedule;
         plan.next_decision = flow.instance + (region_task_instances(region) + 1) / 2;
         if (schedule)
             team_notify();

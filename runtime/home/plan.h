@@ -10,6 +10,7 @@
 struct plan {
     struct region *region; /* of the last instance */
     bool is_declined;      /* by an earlier decision */
+    bool is_speculating;   /* as last decided */
     uint64_t next_decision, next_stop;
     uint32_t requests; /* as last seen */
     /* While a task is in hand, the position that workers see stays at its start. */

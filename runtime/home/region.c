@@ -8,6 +8,8 @@
 
 enum {
     MAX_REGIONS = 1024,
+    /* About how many timings the mean length of an instance rests on. */
+    MEMORY = 8,
     SHORTEST_TASK_NS = 100000,
     FIRST_TASK_NS = 500000,
     USUAL_TASK_NS = 2000000,
@@ -59,21 +61,19 @@ bool region_owns_stack(struct region *region, uintptr_t sp)
 
 void region_time(struct region *region, uint64_t elapsed_ns, uint64_t instances)
 {
-    uint64_t sample = max(elapsed_ns / instances, 1), mean = region->instance_ns;
-    /* A sample includes the code between regions, which may once be a long phase of its own. */
-    if (region->samples > 1)
-        sample = min(sample, 8 * mean);
-    /* The first instances pay for cold caches and for the fork. */
-    uint64_t weight = region->samples < 2 || instances > 8 ? 2 : 8;
-    region->instance_ns = !mean || (region->samples < 4 && sample < mean / 2)
-                              ? sample
-                              : (mean * (weight - 1) + sample) / weight;
-    region->samples += region->samples < 4;
+    /* The time includes the code between regions, which may once be a long phase of its own. */
+    if (region->timed > 2)
+        elapsed_ns = min(elapsed_ns, MEMORY * (instances * region->instance_ns + region->task_ns));
+    region->recent_ns += elapsed_ns * MEMORY - region->recent_ns / MEMORY;
+    region->recent_instances += instances * MEMORY - region->recent_instances / MEMORY;
+    region->instance_ns = max(region->recent_ns / region->recent_instances, 1);
+    region->timed += instances;
 }
 
 uint64_t region_task_instances(const struct region *region)
 {
-    uint64_t count = region->instance_ns ? region->task_ns / region->instance_ns : 1;
+    /* A few short instances say little about the next thousand. */
+    uint64_t count = min(region->task_ns / max(region->instance_ns, 1), 4 * region->timed);
     /* Instances of half a millisecond gain little from going together, and fail together. */
     return count < 4 && region->task_ns <= USUAL_TASK_NS ? 1 : max(count, 1);
 }

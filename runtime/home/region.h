@@ -12,11 +12,12 @@ struct bop_site_;
 
 struct region {
     const struct bop_site_ *site;
-    uint64_t declined;    /* instances that the policy has yet to let pass */
-    uint64_t instance_ns; /* the recent mean, or 0 */
-    uint64_t task_ns;     /* how long a task should take */
-    uint64_t calm;        /* instances since watched data last changed */
-    unsigned samples;
+    uint64_t declined;     /* instances that the policy has yet to let pass */
+    uint64_t instance_ns;  /* the recent mean, or 0 */
+    uint64_t task_ns;      /* how long a task should take */
+    uint64_t take_over_ns; /* what one has lately cost home */
+    uint64_t calm;         /* instances since watched data last changed */
+    uint64_t timed, recent_ns, recent_instances;
     uintptr_t checked_sp[4]; /* known to be on the main stack */
     bool has_started;
     _Alignas(max_align_t) unsigned char state[BOP_POLICY_MAX_STATE];

@@ -7,6 +7,7 @@
 #include "events.h"
 #include "heap/malloc.h"
 #include "inheritance.h"
+#include "rebind.h"
 
 enum { MAX_TRUSTED = 4 * MAX_WINDOWS, MAPS_SIZE = MAX_MAPPINGS * 128 };
 
@@ -96,6 +97,7 @@ void survey_modules(void)
     dl_iterate_phdr(note_module, NULL);
     drop_stale_windows();
     malloc_take_over();
+    rebind_lazy_calls();
 }
 
 bool survey_is_relied_on(struct range range)

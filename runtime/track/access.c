@@ -24,7 +24,8 @@ enum {
     HOT_SAMPLES = 10,
     /* In one task, wary instructions may share this many pages by merely reading them. */
     WARY_BUDGET = 24,
-    STUB_COST_NS = 1,
+    STUBS_PER_NS = 2,
+    SMALL_DATA = 4 * PAGE,
     GATE_COST_NS = 40,
 };
 
@@ -94,7 +95,11 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     size_t stream = stream_length(address, mapping, is_write);
     /* Reading ahead in a file could pass its end. */
     size_t most = mapping->kind == MAPPING_FILE ? 1 : (stream + 1) / 2;
-    if (page->suspects) {
+    /* A module's few pages of variables hold a little of everything. */
+    bool is_variables = mapping->kind == MAPPING_PLAIN && mapping->is_writable &&
+                        !mapping->is_anonymous &&
+                        mapping->range.end - mapping->range.start <= SMALL_DATA;
+    if (page->suspects || is_variables) {
         page_share(start);
     } else if (is_write && (stream || unwritten_is_open(start))) {
         size_t count = run_length(start, mapping, most);
@@ -328,7 +333,7 @@ bool access_stub(struct context *context, struct instruction *instruction, bool 
     struct access access;
     uint64_t cost_ns = GATE_COST_NS;
     bool is_redirected = code_access(instruction, context, &access);
-    cost_ns += is_redirected && sampled ? SAMPLE_PERIOD * STUB_COST_NS : 0;
+    cost_ns += is_redirected && sampled ? SAMPLE_PERIOD / STUBS_PER_NS : 0;
     private_overhead_ns += cost_ns;
     private_stub_ns += cost_ns;
     if (!is_redirected) {

@@ -30,6 +30,10 @@ static struct snapshot *spare_snapshots;
 
 void lease_renew(struct lease *lease)
 {
+    /* Opened again within a task, it stays open to that task's end. */
+    lease->is_repeated = lease->last_task >= pages_task;
+    if (lease->is_repeated)
+        return;
     bool wanted_again = lease->last_task && lease->last_task + 2 >= pages_task;
     lease->level = wanted_again ? (uint8_t)min(lease->level + 1, HIGHEST_LEASE) : 0;
     lease->last_task = pages_task + (1U << 2 * lease->level) - 1;
@@ -154,7 +158,7 @@ static void track_by_value(uintptr_t address, struct page *page)
 {
     if (page->state == PAGE_CLOSED && unwritten_exclude((struct range){address, address + PAGE})) {
         set_state(address, page, PAGE_READABLE);
-        page->lease = (struct lease){pages_task, 0};
+        page->lease = (struct lease){.last_task = pages_task};
         list(address, page);
     }
 }
@@ -374,7 +378,7 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
         page->reported_in = 0;
         page->was_shared |= share_written;
     }
-    if (page->was_shared || !page->lease.level) {
+    if (page->was_shared || !(page->lease.level || page->lease.is_repeated)) {
         close_page(address, page);
     } else {
         memcpy(snapshot->bytes + part.start, now + part.start, part.end - part.start);

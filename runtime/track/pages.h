@@ -23,6 +23,7 @@ enum page_state {
 struct lease {
     uint32_t last_task; /* after which it closes */
     uint8_t level;
+    bool is_repeated;
 };
 
 /* A page as it was at the segment's start. */

@@ -39,6 +39,7 @@ static uint64_t lead(uint64_t from, uint64_t position, uint64_t count)
     } else if (usual) {
         /* An instance that is long overdue will probably go on for a while yet. */
         uint64_t elapsed = excess(os_clock(CLOCK_MONOTONIC), schedule->position_ns);
+        wanted += schedule->needs_slack ? WHOLE * 3 / 4 : 0;
         own = excess(own, elapsed < 2 * usual ? min(WHOLE * elapsed / usual, WHOLE) : 0);
     }
     return (excess(wanted, own) + WHOLE / 2) / WHOLE;

@@ -57,6 +57,21 @@ uintptr_t arch_thread_pointer(void)
     return base;
 }
 
+/* glibc does not export it. Its caller loads the two arguments from the stack, through %rbx. */
+arch_binder *arch_find_binder(const uintptr_t *call_table)
+{
+    enum { CALLER_SIZE = 200 };
+    static const unsigned char call[] = {0x48, 0x8b, 0x73, 0x10, 0x48, 0x8b, 0x7b, 0x08, 0xe8};
+    const char *found =
+        call_table[2] ? memmem((const void *)call_table[2], CALLER_SIZE, call, sizeof call) : NULL;
+    int32_t offset;
+    if (!found)
+        return NULL;
+    memcpy(&offset, found + sizeof call, sizeof offset);
+    return (arch_binder *)((uintptr_t)found + sizeof call + sizeof offset +
+                           (uintptr_t)(intptr_t)offset);
+}
+
 uintptr_t arch_hook_address(unsigned hook)
 {
     return (uintptr_t)hook_thunks + (uintptr_t)hook * HOOK_SIZE;

@@ -38,6 +38,7 @@
 #define PAGE ((uintptr_t)4096)
 #define ADDRESS_LIMIT ((uintptr_t)1 << 47)
 #define DWARF_REGISTERS 17
+#define ARCH_JUMP_SLOT R_X86_64_JUMP_SLOT
 #define ARCH_AUDIT AUDIT_ARCH_X86_64
 #define ARCH_RSEQ_SIGNATURE 0x53053053
 

@@ -47,8 +47,9 @@ function arch_quick_gate
     cmp arch_quick_stack + 8(%rip), %rsp
     jae arch_hook_gate
     mov %rsp, %rcx
-    lea runtime_stack_top(%rip), %rsp
+    lea runtime_stack_top - 8(%rip), %rsp
     push %rcx
+    push %rdx
     push %rdi
     push %rsi
     push %r11
@@ -57,11 +58,12 @@ function arch_quick_gate
     call worker_quick
     test %dl, %dl
     jz 1f
-    mov 24(%rsp), %rsp
+    mov 32(%rsp), %rsp
     ret
 1:  pop %r11
     pop %rsi
     pop %rdi
+    pop %rdx
     pop %rsp
     jmp arch_hook_gate
 end arch_quick_gate
