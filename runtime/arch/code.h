@@ -67,6 +67,9 @@ bool code_rescue(struct context *context);
 /* Makes every stub ask for attention at its next run. */
 void code_interrupt(void);
 
+/* For a profiling tick that finds the program at `pc`. Returns whether that is in a stub. */
+bool code_tick(uintptr_t pc);
+
 /* The instruction at `address`, or NULL if no stub can stand in for it. */
 struct instruction *code_fetch(uintptr_t address);
 /* The instruction whose stub has entered the gate. `sampled` tells if it was due to anyway. */

@@ -24,7 +24,7 @@ static void stock(unsigned class)
     if (!shelf->depth)
         shelf->depth = (uint32_t)min(max(FIRST_DEPTH, FIRST_BYTES / class_size(class)), 64);
     while (shelf->stocked - gap_cursors.taken[class] < shelf->depth) {
-        void *block = NEXT(malloc)(class_size(class) + GAP_MARGIN);
+        void *block = NEXT(malloc)(gap_room(class));
         if (!block)
             break;
         blocks[class][shelf->stocked % GAP_DEPTH] = block;
@@ -44,7 +44,7 @@ void *gap_take(size_t size)
         return NULL;
     flow.gap_allocations++;
     void *block = blocks[class][gap_cursors.taken[class]++ % GAP_DEPTH];
-    return memset(block, 0, class_size(class) + GAP_MARGIN);
+    return memset(block, 0, gap_room(class));
 }
 
 void gap_publish(void)

@@ -15,8 +15,6 @@ enum {
     GAP_LARGEST = 4 << 20,
     GAP_CLASSES = 68,
     GAP_DEPTH = 2048,
-    /* String functions read up to this far past the end of a block. */
-    GAP_MARGIN = 64,
     /* After this many blocks, a gap is a sequential phase that no scout need follow. */
     GAP_BUDGET = 1024,
 };
@@ -34,6 +32,12 @@ struct gap_shelves {
 };
 
 extern struct gap_cursors gap_cursors;
+
+/* String functions read past the end of a block, and further past the end of a long one. */
+static inline size_t gap_room(unsigned class)
+{
+    return class_size(class) + (class_size(class) <= 128 ? 64 : 256);
+}
 
 /* In home. Returns NULL if the block should come from the program's allocator instead. */
 void *gap_take(size_t size);

@@ -24,7 +24,6 @@ enum {
     HOT_SAMPLES = 10,
     /* In one task, wary instructions may share this many pages by merely reading them. */
     WARY_BUDGET = 24,
-    STUBS_PER_NS = 2,
     SMALL_DATA = 4 * PAGE,
     GATE_COST_NS = 40,
 };
@@ -99,14 +98,14 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     bool is_variables = mapping->kind == MAPPING_PLAIN && mapping->is_writable &&
                         !mapping->is_anonymous &&
                         mapping->range.end - mapping->range.start <= SMALL_DATA;
-    if (page->suspects || is_variables) {
+    if (page->suspects || (is_variables && !page->is_stable)) {
         page_share(start);
     } else if (is_write && (stream || unwritten_is_open(start))) {
         size_t count = run_length(start, mapping, most);
         pages_open_to_write(start, count, false);
         for (size_t i = 0; i < count; i++)
             page_at(start + i * PAGE)->is_streamed = stream;
-    } else if (is_write || (!stream && mapping->is_writable && is_wary(pc))) {
+    } else if (is_write || (!stream && !page->is_stable && mapping->is_writable && is_wary(pc))) {
         page_share(start);
     } else if (!unwritten_open(start)) {
         pages_open_to_read(start, run_length(start, mapping, most));
@@ -331,12 +330,9 @@ static bool cool(const struct context *context, uintptr_t address)
 bool access_stub(struct context *context, struct instruction *instruction, bool sampled)
 {
     struct access access;
-    uint64_t cost_ns = GATE_COST_NS;
-    bool is_redirected = code_access(instruction, context, &access);
-    cost_ns += is_redirected && sampled ? SAMPLE_PERIOD / STUBS_PER_NS : 0;
-    private_overhead_ns += cost_ns;
-    private_stub_ns += cost_ns;
-    if (!is_redirected) {
+    private_overhead_ns += GATE_COST_NS;
+    private_stub_ns += GATE_COST_NS;
+    if (!code_access(instruction, context, &access)) {
         bool is_shared = page_is_shared(code_emulation_source(instruction, context).start) ||
                          page_is_shared(code_emulation_target(instruction, context));
         return code_sample(instruction, is_shared) || emulate(context, instruction);

@@ -11,7 +11,7 @@
 enum {
     /* After this many first reads in a row, the bytes ahead are marked in advance. */
     STREAK = 12,
-    READ_AHEAD = GAP_MARGIN - 8,
+    READ_AHEAD = 56,
     LINE = 64,
 };
 

@@ -19,7 +19,7 @@
 #define SLOT_SIZE (512 * MIB)
 #define STATES_OFFSET (384 * MIB)
 
-enum { MAX_LISTED = 1 << 20, HIGHEST_LEASE = 4, COPY_COST_NS = 2000 };
+enum { MAX_LISTED = 1 << 20, HIGHEST_LEASE = 4, FIRST_STABLE_LEASE = 16, COPY_COST_NS = 2000 };
 
 uint32_t pages_task = 1;
 
@@ -377,6 +377,12 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
         journal_note(address + part.start, snapshot->bytes + part.start, part.end - part.start);
         page->reported_in = 0;
         page->was_shared |= share_written;
+    }
+    /* A page that is only read, and heavily, is better left open. */
+    if (page->is_hot && !part.end && !page->suspects) {
+        page->was_shared = page->is_hot = false;
+        page->is_stable = true;
+        page->lease = (struct lease){pages_task + FIRST_STABLE_LEASE, 2, false};
     }
     if (page->was_shared || !(page->lease.level || page->lease.is_repeated)) {
         close_page(address, page);

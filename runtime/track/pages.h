@@ -41,6 +41,7 @@ struct page {
     bool is_dirty;    /* it has been counted in the worker's footprint */
     bool is_in_lore;  /* it has differed from home's */
     bool is_hot;      /* stubs have been seen to cost much on it */
+    bool is_stable;   /* it was hot, and only read */
     bool is_streamed; /* it was opened because the page before was used to its end */
     bool was_shared;  /* and is again when the segment ends */
     struct lease lease;

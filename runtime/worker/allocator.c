@@ -114,7 +114,7 @@ static uintptr_t take_from_shelf(struct context *context, size_t size)
         task_wait(context, news);
     }
     uintptr_t block = shelves->blocks[class][(*taken)++ % GAP_DEPTH];
-    size_t room = class_size(class) + GAP_MARGIN;
+    size_t room = gap_room(class);
     flow.gap_allocations++;
     *shelved_entry(block) = (struct shelved){block, room};
     return map_ensure((struct range){block, block + room}) && access_zero(block, room) ? block : 0;

@@ -12,7 +12,7 @@
 
 #include "worker.h"
 
-enum { SIGNAL_STACK_SIZE = 128 << 10, TICK_MICROSECONDS = 10000 };
+enum { SIGNAL_STACK_SIZE = 128 << 10 };
 
 bool confine_signals(void)
 {
@@ -30,7 +30,7 @@ bool confine_signals(void)
             return false;
         blocked &= ~(UINT64_C(1) << (handled[i] - 1));
     }
-    struct itimerval ticks = {{0, TICK_MICROSECONDS}, {0, TICK_MICROSECONDS}};
+    struct itimerval ticks = {{0, TICK_NS / MICROSECOND}, {0, TICK_NS / MICROSECOND}};
     return OS(rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked) == 0 &&
            OS(setitimer, ITIMER_PROF, &ticks, NULL) == 0;
 }

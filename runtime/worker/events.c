@@ -10,7 +10,6 @@
 
 enum {
     FAULT_COST_NS = 2200,
-    TICK_NS = 10000000,
     /* A scout lacks the results of the bodies that it skips, and may trip over them. */
     STUMBLES_PER_GAP = 256,
 };
@@ -28,7 +27,7 @@ static void check_progress(void)
     spent_ns = flow.instance == instance ? spent_ns + TICK_NS : 0;
     instance = flow.instance;
     uint64_t usual = schedule->instance_ns;
-    uint64_t budget = worker.mode == SCOUTING ? (usual ? usual : SECOND) + TICK_NS
+    uint64_t budget = worker.mode == SCOUTING ? (usual ? usual : SECOND) + 3 * TICK_NS
                       : usual                 ? 2 * SECOND + 100 * usual
                                               : UINT64_MAX;
     if (spent_ns <= budget)
@@ -44,8 +43,11 @@ void worker_on_signal(int number, siginfo_t *info, void *frame)
     bool is_fault = number != SIGNAL_KICK && number != SIGPROF && info->si_code > 0;
     if (is_fault && in_runtime)
         worker_give_up();
-    if (number == SIGPROF && !in_runtime)
+    if (number == SIGPROF && !in_runtime) {
         check_progress();
+        if (worker.mode == RECORDING)
+            worker.stub_share = (7 * worker.stub_share + (code_tick(pc) ? SHARE_WHOLE : 0)) / 8;
+    }
     if (!is_fault) {
         /* Home asks again if this is no place to stop. */
         if (!task_is_wanted())

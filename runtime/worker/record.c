@@ -56,8 +56,13 @@ void record_begin(struct context *context, enum joint start)
 
 struct segment *record_end(struct context *context, enum joint end, bool at_call)
 {
-    segment->work_ns = work_so_far();
-    earlier_work_ns += segment->work_ns;
+    uint64_t work_ns = work_so_far();
+    /* Part of the time in stubs overlaps with the program's own work. */
+    uint64_t stub_ns = work_ns * worker.stub_share / SHARE_WHOLE * 2 / 3;
+    private_overhead_ns += stub_ns;
+    private_stub_ns += stub_ns;
+    earlier_work_ns += work_ns;
+    segment->work_ns = work_ns - stub_ns;
     segment->end = (uint8_t)end;
     segment->flow = flow;
     context_complete(context, at_call);

@@ -18,6 +18,8 @@ enum mode {
     GUESSING,  /* between two segments, working out what a call would do in home */
 };
 
+enum { SHARE_WHOLE = 1024, TICK_NS = 4000000 };
+
 struct worker {
     enum mode mode;
     struct lane *lane;
@@ -25,6 +27,7 @@ struct worker {
     uint64_t target;     /* a scout skips the instances before this one unasked */
     uint32_t epoch;
     volatile bool is_kicked;
+    unsigned stub_share; /* of recent time in segments, in SHARE_WHOLEs */
 };
 
 extern struct worker worker;

@@ -18,6 +18,11 @@ enum {
     /* An emulated instruction goes back to running natively after this many needless runs. */
     IDLE_RUNS = 64,
     RESCUES_BEFORE_REBUILD = 4,
+    /* Samples for each stub, without the fragment being left, after which it settles. */
+    SAMPLES_TO_SETTLE = 256,
+    /* A stub whose samples meet no shared page this many times in a row is taken out. */
+    IDLE_SAMPLES = 200,
+    TICKS_TO_WAKE = 16,
 };
 
 _Static_assert(-CELL_COUNTERS + MAX_STUBS * sizeof(int32_t) < ALIAS_TABLE_PREFIX, "counters fit");
@@ -25,13 +30,17 @@ _Static_assert(-CELL_COUNTERS + MAX_STUBS * sizeof(int32_t) < ALIAS_TABLE_PREFIX
 struct fragment {
     uint8_t *start, *end;
     bool is_whole;         /* it was built with all its paths */
+    bool is_settled;       /* its stubs are there to stay, and no longer count their runs */
+    unsigned samples;      /* since it was last left or woken */
     unsigned stub_count;   /* in the whole worker, when it was built */
     unsigned idle_samples; /* in a row that met no shared page */
     unsigned patience;     /* how many of those it takes to leave it */
+    unsigned own_stubs;
     size_t copy_count;
     struct placed {
         struct instruction *instruction;
-        uint8_t *start, *access, *push;
+        uint8_t *start, *access, *push, *countdown;
+        uint8_t set_aside[COUNTDOWN_LENGTH];
         uint8_t spilled; /* the register that is in its cell at `access`, if any */
     } copies[];
 };
@@ -174,9 +183,10 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
         nodes[i]->approved = (uintptr_t)stub_emit_rest(&at, copy);
         nodes[i]->fragment = fragment;
         text_set_entry(nodes[i], (uintptr_t)copy->start);
-        fragment->copies[i] = (struct placed){nodes[i], copy->start, copy->access, copy->push,
-                                              copy->spills ? copy->scratch : NO_REGISTER};
-        fragment->patience += nodes[i]->is_diverted;
+        fragment->copies[i] = (struct placed){
+            nodes[i],   copy->start,     copy->access,
+            copy->push, copy->countdown, .spilled = copy->spills ? copy->scratch : NO_REGISTER};
+        fragment->patience = fragment->own_stubs += nodes[i]->is_diverted;
     }
     for (size_t i = 0; i < node_count; i++) {
         if (copies[i].branch)
@@ -222,15 +232,21 @@ static void build(struct instruction *root, const struct fragment *old, bool who
 /* The fragment that the last interrupted context was in, if any. */
 static struct fragment *interrupted;
 
+static struct fragment *fragment_at(const uint8_t *pc)
+{
+    for (size_t i = fragment_count; i--;)
+        if (pc >= fragments[i]->start && pc < fragments[i]->end)
+            return fragments[i];
+    return NULL;
+}
+
 enum place code_locate(struct context *context)
 {
     uint8_t *pc = (uint8_t *)context->pc;
     interrupted = NULL;
     if (!text_is_generated(context->pc))
         return PLACE_EXACT;
-    for (size_t i = fragment_count; i-- && !interrupted;)
-        if (pc >= fragments[i]->start && pc < fragments[i]->end)
-            interrupted = fragments[i];
+    interrupted = fragment_at(pc);
     for (size_t i = 0; interrupted && i < interrupted->copy_count; i++) {
         const struct placed *copy = &interrupted->copies[i];
         if (pc != copy->start && pc != copy->access && pc != copy->push)
@@ -319,8 +335,33 @@ bool code_divert(struct instruction *instruction, const struct context *context,
     return true;
 }
 
-static void leave(const struct fragment *fragment)
+static void settle(struct fragment *fragment, bool settled)
 {
+    fragment->samples = 0;
+    for (struct placed *copy = fragment->copies;
+         fragment->is_settled != settled && copy < fragment->copies + fragment->copy_count; copy++)
+        if (copy->countdown)
+            stub_toggle_countdown(copy->countdown, copy->set_aside, !settled);
+    fragment->is_settled = settled;
+}
+
+bool code_tick(uintptr_t pc)
+{
+    static unsigned ticks;
+    struct fragment *fragment = text_is_generated(pc) ? fragment_at((uint8_t *)pc) : NULL;
+    if (!fragment)
+        return text_is_generated(pc);
+    if (fragment->is_settled && ++ticks % TICKS_TO_WAKE == 0)
+        settle(fragment, false);
+    for (size_t i = 0; i < fragment->copy_count; i++)
+        if (pc == (uintptr_t)fragment->copies[i].start)
+            return false;
+    return true;
+}
+
+static void leave(struct fragment *fragment)
+{
+    fragment->samples = 0;
     for (size_t i = 0; i < fragment->copy_count; i++)
         text_unpatch(fragment->copies[i].instruction);
 }
@@ -328,8 +369,9 @@ static void leave(const struct fragment *fragment)
 bool code_sample(struct instruction *instruction, bool on_shared_page)
 {
     struct fragment *fragment = instruction->fragment;
+    bool can_build = has_space(text_module(instruction->address));
+    instruction->idle_runs = on_shared_page ? 0 : instruction->idle_runs + 1;
     if (!is_rewritten(instruction)) {
-        instruction->idle_runs = on_shared_page ? 0 : instruction->idle_runs + 1;
         if (instruction->idle_runs < IDLE_RUNS)
             return false;
         instruction->is_diverted = false;
@@ -344,8 +386,15 @@ bool code_sample(struct instruction *instruction, bool on_shared_page)
         leave(fragment);
         return true;
     }
-    if (on_shared_page && (!fragment->is_whole || fragment->stub_count != stub_count) &&
-        has_space(text_module(instruction->address)))
+    if (instruction->idle_runs > IDLE_SAMPLES && !is_call(instruction) && can_build) {
+        instruction->is_diverted = false;
+        text_unpatch(instruction);
         build(instruction, fragment, true);
+        return true;
+    }
+    if (on_shared_page && (!fragment->is_whole || fragment->stub_count != stub_count) && can_build)
+        build(instruction, fragment, true);
+    else if (++fragment->samples > SAMPLES_TO_SETTLE * fragment->own_stubs)
+        settle(fragment, true);
     return false;
 }

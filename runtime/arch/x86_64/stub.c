@@ -3,12 +3,12 @@
  *
  * With T as the scratch register, a stub for a memory operand is:
  *
- *         dec   counter            ; js gate
- *         lea   operand, T         ; mov T, address
+ *         dec   counter            ; js gate: both become no-ops in a settled fragment
+ *         lea   operand, T
  *         shr   $12, T
  *         mov   %gs:(,T,8), T      ; the distance to the alias, or 0
- *         add   address, T
- *         cmp   address, T         ; je 1f: the page is not shared
+ *         test  T, T
+ *         lea   operand + T, T     ; je 1f: the page is not shared
  *         cmp   $-1, PLANE(T)      ; jne gate, or to mark a first write
  *     1:  op    (T)
  *
@@ -24,6 +24,7 @@ enum {
     FS = 0x64,
     OP_ADD = 0x03,
     OP_CMP = 0x3b,
+    OP_TEST = 0x85,
     OP_STORE = 0x89,
     OP_LOAD = 0x8b,
     OP_LEA = 0x8d,
@@ -102,21 +103,28 @@ static void emit_restore_flags(uint8_t **at)
     emit_cell(at, true, OP_LOAD, RAX, CELL_RAX);
 }
 
-/* Applies `opcode` to `reg` and the instruction's operand, leaving out any segment. */
-static void emit_with_operand(uint8_t **at, uint8_t opcode, unsigned reg,
-                              const struct instruction *instruction)
+static void emit_lea(uint8_t **at, unsigned to, unsigned base, unsigned index, unsigned scale,
+                     int32_t displacement)
 {
-    if (instruction->is_relative) {
-        BYTES(at, rex(true, reg, 0, 0), opcode, modrm(0, reg, 5), 0, 0, 0, 0);
-        aim(*at, instruction->target);
+    bool is_short = base != NO_REGISTER && displacement == (int8_t)displacement;
+    unsigned mod = base == NO_REGISTER ? 0 : is_short ? 1 : 2;
+    unsigned shift = index == NO_REGISTER ? 0 : (unsigned)__builtin_ctz(scale);
+    base = base == NO_REGISTER ? RBP : base;
+    index = index == NO_REGISTER ? RSP : index;
+    BYTES(at, rex(true, to, index, base), OP_LEA, modrm(mod, to, 4), modrm(shift, index, base));
+    emit(at, &displacement, is_short ? 1 : sizeof displacement);
+}
+
+/* The operand's address, leaving out any segment. */
+static void emit_address(uint8_t **at, unsigned to, const struct instruction *instruction)
+{
+    if (!instruction->is_relative) {
+        emit_lea(at, to, instruction->base, instruction->index, instruction->scale,
+                 instruction->displacement);
         return;
     }
-    bool based = instruction->base != NO_REGISTER, indexed = instruction->index != NO_REGISTER;
-    unsigned base = based ? instruction->base : RBP, index = indexed ? instruction->index : RSP;
-    unsigned scale = indexed ? (unsigned)__builtin_ctz(instruction->scale) : 0;
-    BYTES(at, rex(true, reg, index, base), opcode, modrm(based ? 2 : 0, reg, 4),
-          modrm(scale, index, base));
-    emit32(at, instruction->displacement);
+    BYTES(at, rex(true, to, 0, 0), OP_LEA, modrm(0, to, 5), 0, 0, 0, 0);
+    aim(*at, instruction->target);
 }
 
 /* The instruction itself, with (%scratch) as its operand. */
@@ -202,21 +210,43 @@ static void choose_scratch(struct copy *copy, uint32_t live, uint32_t busy)
     copy->saves_flags = live & LIVE_FLAGS;
 }
 
-static void emit_checks(uint8_t **at, struct copy *copy)
+/* Leaves the address to use in the scratch register, and whether it is no alias in the zero flag.
+ */
+static void emit_translation(uint8_t **at, const struct instruction *instruction, unsigned scratch)
 {
-    const struct instruction *instruction = copy->instruction;
-    unsigned scratch = copy->scratch;
-    emit_cell(at, false, 0xff, 1, counter_offset(instruction->stub));
-    copy->to_gate[copy->gate_jumps++] = emit_branch(at, IF_SIGN);
-    emit_with_operand(at, OP_LEA, scratch, instruction);
+    bool is_plain = !instruction->is_relative && !instruction->in_fs &&
+                    instruction->base != scratch && instruction->index != scratch;
+    emit_address(at, scratch, instruction);
     if (instruction->in_fs)
         emit_cell(at, true, OP_ADD, scratch, CELL_FS_BASE);
-    emit_cell(at, true, OP_STORE, scratch, CELL_ADDRESS);
+    if (!is_plain)
+        emit_cell(at, true, OP_STORE, scratch, CELL_ADDRESS);
     BYTES(at, rex(true, 0, 0, scratch), 0xc1, modrm(3, 5, scratch), 12);
     BYTES(at, GS, rex(true, scratch, scratch, 0), OP_LOAD, modrm(0, scratch, 4),
           modrm(3, scratch, 5), 0, 0, 0, 0);
-    emit_cell(at, true, OP_ADD, scratch, CELL_ADDRESS);
-    emit_cell(at, true, OP_CMP, scratch, CELL_ADDRESS);
+    if (!is_plain) {
+        emit_cell(at, true, OP_ADD, scratch, CELL_ADDRESS);
+        emit_cell(at, true, OP_CMP, scratch, CELL_ADDRESS);
+        return;
+    }
+    BYTES(at, rex(true, scratch, 0, scratch), OP_TEST, modrm(3, scratch, scratch));
+    if (instruction->index == NO_REGISTER && instruction->base != NO_REGISTER) {
+        emit_lea(at, scratch, instruction->base, scratch, 1, instruction->displacement);
+        return;
+    }
+    if (instruction->base != NO_REGISTER)
+        emit_lea(at, scratch, instruction->base, scratch, 1, 0);
+    emit_lea(at, scratch, scratch, instruction->index, instruction->scale,
+             instruction->displacement);
+}
+
+static void emit_checks(uint8_t **at, struct copy *copy)
+{
+    const struct instruction *instruction = copy->instruction;
+    copy->countdown = *at;
+    emit_cell(at, false, 0xff, 1, counter_offset(instruction->stub));
+    copy->to_gate[copy->gate_jumps++] = emit_branch(at, IF_SIGN);
+    emit_translation(at, instruction, copy->scratch);
     uint8_t *not_shared = emit_branch(at, IF_EQUAL);
     if (instruction->writes && instruction->form == FORM_OPERAND)
         emit_plane(at, copy, WRITTEN_PLANE, copy->to_first_write, &copy->first_write_jumps);
@@ -349,4 +379,14 @@ uint8_t *stub_emit_rest(uint8_t **at, struct copy *copy)
     emit_cell(at, true, OP_LOAD, scratch, CELL_ADDRESS);
     emit_jump(at, (uintptr_t)copy->access);
     return approved;
+}
+
+void stub_toggle_countdown(uint8_t *countdown, uint8_t set_aside[COUNTDOWN_LENGTH], bool on)
+{
+    /* As long as the two instructions that they replace. */
+    static const uint8_t no_ops[COUNTDOWN_LENGTH] = {0x66, 0x0f, 0x1f, 0x84, 0,    0, 0, 0,
+                                                     0,    0x66, 0x0f, 0x1f, 0x44, 0, 0};
+    if (!on)
+        memcpy(set_aside, countdown, COUNTDOWN_LENGTH);
+    memcpy(countdown, on ? set_aside : no_ops, COUNTDOWN_LENGTH);
 }

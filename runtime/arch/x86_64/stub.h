@@ -8,14 +8,16 @@
 
 /* No instruction needs more room than this, both parts together. */
 enum { LONGEST_COPY = 768 };
+enum { COUNTDOWN_LENGTH = 15 };
 
 /* One instruction's place in a fragment. */
 struct copy {
     struct instruction *instruction;
     uint8_t *start;
-    uint8_t *access; /* where a stub makes the access, with `scratch` holding the address */
-    uint8_t *push;   /* where a call pushes its return address */
-    uint8_t *branch; /* the end of a direct jump or branch, whose offset is still to be set */
+    uint8_t *countdown; /* where a stub counts its runs */
+    uint8_t *access;    /* where a stub makes the access, with `scratch` holding the address */
+    uint8_t *push;      /* where a call pushes its return address */
+    uint8_t *branch;    /* the end of a direct jump or branch, whose offset is still to be set */
     uint8_t scratch;
     bool spills, saves_flags;
 
@@ -33,6 +35,9 @@ bool stub_can_copy(const struct instruction *instruction, const uint8_t *at);
 void stub_emit(uint8_t **at, struct copy *copy, uint32_t live, uint32_t busy);
 /* Emits the part that is out of line. Returns the entry that skips the checks, if any. */
 uint8_t *stub_emit_rest(uint8_t **at, struct copy *copy);
+
+/* Stops a stub from counting its runs, or has it count again. */
+void stub_toggle_countdown(uint8_t *countdown, uint8_t set_aside[COUNTDOWN_LENGTH], bool on);
 
 void emit_jump(uint8_t **at, uintptr_t target);
 /* Points the jump that ends at `end` to `target`. */
