@@ -82,6 +82,22 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
  * comparison. Clang may keep its base pointer in rbx in spite of the clobber.
  */
 #define BOP_CLOBBERS_ "rbx", "r12", "r13", "r14", "r15", "cc", "memory"
+/* A variable left in any other register would be reloaded, and so read, as each instance begins. */
+#define BOP_SCRATCH_ "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11" BOP_XMM_ BOP_ZMM_
+#ifdef __SSE__
+#define BOP_XMM_                                                                                   \
+    , "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",     \
+        "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
+#else
+#define BOP_XMM_
+#endif
+#ifdef __AVX512F__
+#define BOP_ZMM_                                                                                   \
+    , "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",    \
+        "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31"
+#else
+#define BOP_ZMM_
+#endif
 #define BOP_WIPE_(reg) "{xorl %%" reg ", %%" reg "|xor " reg ", " reg "}\n\t"
 #ifdef __clang__
 #define BOP_WIPE_RBX_                                                                              \
@@ -95,7 +111,7 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
                              BOP_WIPE_RBX_                                                         \
                          :                                                                         \
                          :                                                                         \
-                         : BOP_CLOBBERS_)
+                         : BOP_CLOBBERS_, BOP_SCRATCH_)
 #define BOP_SPILL_REGISTERS_ __asm__ __volatile__("" : : : BOP_CLOBBERS_)
 
 /*

@@ -52,9 +52,9 @@ enum record_kind {
 
 /* How a read came to be recorded. Home learns from these; safety does not rest on them. */
 enum {
-    READ_WRITTEN_PAGE = 1, /* the segment also wrote to the page */
-    READ_BLIND = 2,        /* a shared page was opened without knowing what differs in it */
-    READ_GUESSED = 4,      /* nothing that home could tell the worker would put it right */
+    READ_BLIND = 1,     /* a shared page was opened without knowing what differs in it */
+    READ_SUSPECTED = 2, /* the worker knew of suspects in the page */
+    READ_GUESSED = 4,   /* nothing that home could tell the worker would put it right */
 };
 
 struct record {

@@ -76,6 +76,8 @@ struct instruction *code_fetch(uintptr_t address);
 struct instruction *code_caller(int stub, struct context *context, bool *sampled);
 /* Gives an instruction that has faulted at `address` a stub, and has the program use it. */
 bool code_divert(struct instruction *instruction, const struct context *context, uintptr_t address);
+/* How many instructions have been copied so far. */
+extern uint64_t code_copied;
 /* Tells whether a sampled stub met a shared page; returns whether it is to be left. */
 bool code_sample(struct instruction *instruction, bool on_shared_page);
 

@@ -18,7 +18,7 @@ enum {
     LONGEST_PATIENCE_NS = 20000000,
     SILENCE_NS = 10000000,
     /* More new pages than this in one failure mean that the worker is stale all over. */
-    FEW_PAGES = 8,
+    FEW_PAGES = 40,
 };
 
 enum need collect_need;
@@ -312,8 +312,11 @@ static void learn(const struct segment *segment, enum verdict verdict)
          at < hand.last && at->start != AT_MARKER; at = segment_after(at))
         lost_ns += at->work_ns;
     /* The tail of an instance that updates a running total always fails, at no cost. */
-    bool is_costly = segment->start == AT_MARKER || 3 * lost_ns > hand.instance_ns;
-    size_t new_pages = verdict == WRONG_BYTES ? lore_learn(hand.task, segment, is_costly) : 0;
+    bool is_costly = segment->start == AT_MARKER ||
+                     (3 * lost_ns > hand.instance_ns && 8 * lost_ns > hand.region->instance_ns);
+    bool is_worth_watching = lost_ns > hand.instance_ns && 3 * lost_ns > hand.region->instance_ns;
+    size_t new_pages =
+        verdict == WRONG_BYTES ? lore_learn(hand.task, segment, is_worth_watching) : 0;
     EVENT(EVENT_LOSS, verdict, lost_ns, segment->start);
     if (!is_costly || verdict == WRONG_CLOCK)
         return;

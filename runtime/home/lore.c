@@ -15,7 +15,7 @@ enum {
     SOON = 6,
     FIRST_AGE = 64,
     /* Changes to a watched word, with no failure to confirm it, before it is let go. */
-    WATCH_CREDIT = 32,
+    WATCH_CREDIT = 12,
     BLIND_FAILURES = 3,
     FEW_BYTES = 48,
     LOGGED_DIFFERENCES = 8,
@@ -80,7 +80,8 @@ struct lesson {
     const struct task *task;
     const struct segment *segment;
     bool was_costly, has_news, was_blind;
-    size_t new_pages, logged;
+    size_t new_pages, logged, culprit_count;
+    uintptr_t culprits[FEW_BYTES];
 };
 
 static void log_difference(const unsigned char *read, const unsigned char *actual, size_t size)
@@ -116,8 +117,7 @@ static void learn_from(struct lesson *lesson, const struct record *record,
     for (size_t i = 0; i < size; i++)
         differing += read[i] != actual[i];
     /* Data that an earlier phase has replaced is merely stale. */
-    if (differing > FEW_BYTES && !is_recurring && !(record->flags & READ_WRITTEN_PAGE) &&
-        bits_find(suspects, 0, PAGE, true) == PAGE)
+    if (differing > FEW_BYTES && !is_recurring)
         return;
     written_expect((struct range){page, page + PAGE});
     for (size_t i = 0; i < size; i++) {
@@ -125,8 +125,9 @@ static void learn_from(struct lesson *lesson, const struct record *record,
             continue;
         if (!bits_test(suspects, offset + i))
             lesson->has_news = true;
-        else if (lesson->was_costly && differing <= FEW_BYTES)
-            watch(record->address + i);
+        else if (lesson->was_costly && differing <= FEW_BYTES && record->flags & READ_SUSPECTED &&
+                 lesson->culprit_count < COUNT_OF(lesson->culprits))
+            lesson->culprits[lesson->culprit_count++] = record->address + i;
         bits_set(suspects, offset + i, offset + i + 1);
         bits_set(history->recent, offset + i, offset + i + 1);
     }
@@ -143,6 +144,9 @@ static bool learn(const void *argument)
             memcmp(read, (const void *)record->address, size))
             learn_from(lesson, record, read, size);
     }
+    /* If anything else differed, that may be what cost the work. */
+    for (size_t i = 0; !lesson->has_news && i < lesson->culprit_count; i++)
+        watch(lesson->culprits[i]);
     return true;
 }
 

@@ -26,6 +26,7 @@ enum {
     WARY_BUDGET = 24,
     SMALL_DATA = 4 * PAGE,
     GATE_COST_NS = 40,
+    COPY_COST_NS = 250, /* for each instruction */
 };
 
 static const struct memory tracked = {access_read, access_write};
@@ -338,7 +339,11 @@ bool access_stub(struct context *context, struct instruction *instruction, bool 
         return code_sample(instruction, is_shared) || emulate(context, instruction);
     }
     uintptr_t first = access.address + (access.bytes ? (size_t)__builtin_ctzll(access.bytes) : 0);
-    if (sampled && code_sample(instruction, page_is_shared(first) && !cool(context, first)))
+    uint64_t copied = code_copied;
+    bool leaves =
+        sampled && code_sample(instruction, page_is_shared(first) && !cool(context, first));
+    private_overhead_ns += (code_copied - copied) * COPY_COST_NS;
+    if (leaves)
         return true;
     /* The access may then fault, as it would in the program's own code. */
     if (!access.bytes || !page_is_shared(first)) {

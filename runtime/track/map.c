@@ -7,8 +7,6 @@
 #include "layout.h"
 #include "private.h"
 
-enum { PROTECT_COST_NS = 2000 };
-
 static struct mapping *const mappings = inheritance.mappings;
 
 /* The index of the first mapping that ends after `address`. */
@@ -105,7 +103,6 @@ uintptr_t map_first_free(struct range area)
 
 void map_protect(uintptr_t start, size_t size, int protection)
 {
-    private_overhead_ns += PROTECT_COST_NS;
     if (OS(mprotect, start, size, protection) < 0)
         worker_give_up();
 }

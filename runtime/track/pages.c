@@ -203,10 +203,8 @@ void page_share(uintptr_t address)
         expose(address, 1, PROT_READ);
     memcpy(page_alias(address), (const void *)address, PAGE);
     map_protect(address, PAGE, PROT_NONE);
-    if (!page->was_shared) {
+    if (!page->was_shared)
         private_footprint += 3 * PAGE;
-        private_overhead_ns += 3 * COPY_COST_NS;
-    }
     page->was_shared = true;
     set_state(address, page, PAGE_SHARED);
     if (was == PAGE_READABLE)
@@ -366,8 +364,7 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
     /* A store of the old value is still a write, and can be left out only if that is checked. */
     bool is_all_read = bits_find(snapshot->read, 0, PAGE, false) == PAGE;
     struct range part = is_all_read ? changed_part(now, snapshot->bytes) : (struct range){0, PAGE};
-    unsigned flags = (part.end || page->was_shared ? READ_WRITTEN_PAGE : 0) |
-                     (page->was_shared && !page->suspects ? READ_BLIND : 0);
+    unsigned flags = page->was_shared && !page->suspects ? READ_BLIND : 0;
     if (is_all_read)
         report_whole(address, page, snapshot->bytes, flags);
     else
@@ -416,7 +413,8 @@ void pages_settle(bool share_written)
         } else if (page->state == PAGE_WRITABLE) {
             settle_writable(address, page, share_written);
         } else if (page->snapshot) {
-            bytes_report_reads(address, bytes_report_writes(address) ? READ_WRITTEN_PAGE : 0);
+            bytes_report_reads(address, page->suspects ? READ_SUSPECTED : 0);
+            bytes_report_writes(address);
             bytes_end(address);
             drop_snapshot(page);
         }

@@ -91,7 +91,6 @@ static void on_signal(struct context *context)
 {
     int number = last.info.si_signo;
     context->pc = last.pc;
-    private_overhead_ns += FAULT_COST_NS;
     if (number == SIGSYS) {
         if (!context_undo_system_call(context, &last.info))
             task_abandon();
@@ -149,7 +148,9 @@ static void on_hook(struct context *context, enum hook hook)
 void worker_event(struct context *context, int event, enum hook hook)
 {
     if (event == GATE_SIGNAL) {
+        record_pause(FAULT_COST_NS);
         on_signal(context);
+        record_resume();
     } else if (event == GATE_HOOK) {
         on_hook(context, hook);
     } else if (event == GATE_RETURN) {

@@ -22,9 +22,23 @@ static uint64_t began_ns, overhead_before_ns;
 /* In the segments since the last that began at a marker. */
 static uint64_t earlier_work_ns;
 
+static uint64_t paused_ns;
+
+void record_pause(uint64_t earlier_ns)
+{
+    paused_ns = worker.mode == RECORDING ? os_clock(CLOCK_MONOTONIC) - earlier_ns : 0;
+}
+
+void record_resume(void)
+{
+    if (paused_ns)
+        private_overhead_ns += os_clock(CLOCK_MONOTONIC) - paused_ns;
+    paused_ns = 0;
+}
+
 static uint64_t work_so_far(void)
 {
-    uint64_t elapsed = os_clock(CLOCK_MONOTONIC) - began_ns;
+    uint64_t elapsed = excess(paused_ns ? paused_ns : os_clock(CLOCK_MONOTONIC), began_ns);
     return max(excess(elapsed, private_overhead_ns - overhead_before_ns), elapsed / 16);
 }
 
@@ -52,6 +66,7 @@ void record_begin(struct context *context, enum joint start)
     worker.mode = RECORDING;
     overhead_before_ns = private_overhead_ns;
     began_ns = os_clock(CLOCK_MONOTONIC);
+    paused_ns = paused_ns && start == AT_CUT ? began_ns : 0;
 }
 
 struct segment *record_end(struct context *context, enum joint end, bool at_call)

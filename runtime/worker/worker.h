@@ -85,6 +85,9 @@ void record_begin(struct context *context, enum joint start);
 struct segment *record_end(struct context *context, enum joint end, bool at_call);
 /* Ends a stretch that is not recorded, or drops the open segment. */
 void record_nothing(void);
+/* Time between these does not count as the program's work, nor does `earlier_ns` before them. */
+void record_pause(uint64_t earlier_ns);
+void record_resume(void);
 /* Whether the open segment began at a marker, and so may run on through more instances. */
 bool record_can_run_on(void);
 

@@ -54,6 +54,7 @@ static void find_registers(const ZydisDecodedInstruction *raw, const ZydisDecode
     const ZydisAccessedFlags *flags = raw->cpu_flags;
     if (!flags)
         return;
+    to->changes_flags = flags->modified | flags->set_0 | flags->set_1 | flags->undefined;
     to->uses |= flags->tested << 16 & LIVE_FLAGS;
     if (IS(ADD) || IS(SUB) || IS(CMP) || IS(TEST) || IS(AND) || IS(OR) || IS(XOR) || IS(NEG) ||
         IS(INC) || IS(DEC) || IS(IMUL) || IS(COMISD) || IS(COMISS) || IS(UCOMISD) || IS(UCOMISS) ||
@@ -248,6 +249,7 @@ bool decode(const uint8_t *bytes, size_t available, uintptr_t address, struct in
     to->is_padding = IS(NOP) || IS(INT3);
     find_registers(raw, operands, to);
     to->form = find_form(raw, operands, to);
+    to->only_compares = (IS(CMP) || IS(TEST)) && !to->has_operand;
     if ((to->transfer == CALLS_INDIRECTLY && to->form == FORM_NONE) ||
         (raw->attributes & ZYDIS_ATTRIB_IS_RELATIVE && !to->target))
         to->transfer = IMMOVABLE;

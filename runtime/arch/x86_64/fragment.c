@@ -49,6 +49,7 @@ static struct fragment *fragments[MAX_FRAGMENTS];
 static size_t fragment_count;
 static struct instruction *stubs[MAX_STUBS + 1];
 static unsigned stub_count;
+uint64_t code_copied;
 
 /* The instructions of the fragment that is being built; each has `visit` set. */
 static struct instruction *nodes[MAX_NODES];
@@ -86,6 +87,8 @@ static void add_node(uintptr_t address, const struct module *module)
         return;
     node->visit = visit;
     node->live = 0;
+    node->is_shadowed = false;
+    node->is_entered = text_patch_over(address) && !node->entry;
     node->is_kept = node->is_diverted || text_patch_over(address);
     nodes[node_count++] = node;
 }
@@ -104,6 +107,8 @@ static void gather(const struct module *module, bool whole)
             struct instruction *node =
                 wanted && range_holds(module->window.code, next) ? text_fetch(next) : NULL;
             links[i][which] = node && node->visit == visit ? node : NULL;
+            if (which == 1 && links[i][which])
+                node->is_entered = true;
         }
 }
 
@@ -159,6 +164,34 @@ static uintptr_t destination(uintptr_t address)
     return low < node_count && nodes[low]->address == address ? nodes[low]->entry : address;
 }
 
+/*
+ * Compilers put moves between a comparison and its use. Returns the comparison
+ * whose flags are live across node `last`, if its stub can simply repeat it.
+ */
+static struct instruction *find_comparison(size_t last)
+{
+    const struct instruction *stub = nodes[last];
+    uint32_t touched = 0;
+    if (!stub->is_diverted || !is_rewritten(stub) || !(stub->live & LIVE_FLAGS) ||
+        stub->uses_high_byte)
+        return NULL;
+    for (size_t i = last; i && !nodes[i]->is_entered; i--) {
+        struct instruction *before = nodes[i - 1];
+        if (instruction_end(before) != nodes[i]->address || before->transfer != GOES_ON ||
+            before->is_diverted)
+            return NULL;
+        if (before->changes_flags) {
+            if (!before->only_compares || before->uses & touched)
+                return NULL;
+            for (; i <= last; i++)
+                nodes[i]->is_shadowed = true;
+            return before;
+        }
+        touched |= before->data_registers;
+    }
+    return NULL;
+}
+
 static void emit_nodes(struct module *module, struct fragment *fragment)
 {
     static struct copy copies[MAX_NODES];
@@ -169,7 +202,10 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
 
     uint8_t *at = fragment->start = module->next;
     for (size_t i = 0; i < node_count; i++) {
-        copies[i] = (struct copy){.instruction = nodes[i]};
+        struct instruction *comparison = find_comparison(i);
+        if (comparison && text_patch_over(nodes[i]->address))
+            text_patch(comparison);
+        copies[i] = (struct copy){.instruction = nodes[i], .comparison = comparison};
         stub_emit(&at, &copies[i], nodes[i]->live, busy);
         bool adjoins = i + 1 < node_count && nodes[i + 1]->address == instruction_end(nodes[i]);
         onward[i] = NULL;
@@ -180,9 +216,13 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
     }
     for (size_t i = 0; i < node_count; i++) {
         struct copy *copy = &copies[i];
-        nodes[i]->approved = (uintptr_t)stub_emit_rest(&at, copy);
+        /* An older stub for an instruction that no longer has one may still run. */
+        const uint8_t *approved = stub_emit_rest(&at, copy);
+        if (approved)
+            nodes[i]->approved = (uintptr_t)approved;
         nodes[i]->fragment = fragment;
-        text_set_entry(nodes[i], (uintptr_t)copy->start);
+        if (!nodes[i]->is_shadowed)
+            text_set_entry(nodes[i], (uintptr_t)copy->start);
         fragment->copies[i] = (struct placed){
             nodes[i],   copy->start,     copy->access,
             copy->push, copy->countdown, .spilled = copy->spills ? copy->scratch : NO_REGISTER};
@@ -212,11 +252,13 @@ static void build(struct instruction *root, const struct fragment *old, bool who
     visit++;
     node_count = 0;
     add_node(root->address, module);
+    root->is_entered |= !root->entry;
     for (size_t i = 0; old && i < old->copy_count; i++)
         if (old->copies[i].instruction->is_patched)
             add_node(old->copies[i].instruction->address, module);
     gather(module, whole);
     text_end_decoding();
+    code_copied += node_count;
     analyse();
     arrange();
 
@@ -275,8 +317,10 @@ bool code_rescue(struct context *context)
     }
     /* The branch is often a loop's, and then a whole fragment takes it in. */
     bool often = ++target->rescues == RESCUES_BEFORE_REBUILD;
-    if (often || !target->entry)
+    if (often || !target->entry) {
+        target->entry = 0;
         build(target, patched->fragment, often || patched->fragment->is_whole);
+    }
     context->pc = target->entry;
     return true;
 }
@@ -324,6 +368,9 @@ bool code_divert(struct instruction *instruction, const struct context *context,
         stubs[stub_count] = instruction;
         *counter(instruction->stub) = SAMPLE_PERIOD;
     }
+    /* A copy that is not a stub is no way in. */
+    if (!instruction->is_diverted)
+        instruction->entry = 0;
     instruction->is_diverted = true;
     instruction->idle_runs = 0;
     if (!interrupted)

@@ -53,6 +53,8 @@ struct instruction {
     uint8_t condition; /* of a branch */
     uint8_t reg;       /* that it pushes, pops, calls or loads */
     bool has_operand, is_relative, in_fs, reads, writes, repeats, is_padding, uses_high_byte;
+    bool changes_flags;
+    bool only_compares; /* registers or constants, so that it can be done again */
     uint8_t size, element_size, mask;
     uint8_t base, index, scale;
     /* Offsets: of what follows the legacy prefixes, and of the operand's first and last bytes. */
@@ -69,6 +71,8 @@ struct instruction {
     /* While a fragment is being built. */
     uint32_t visit, live;
     bool is_kept;
+    bool is_entered;  /* other than from the instruction before */
+    bool is_shadowed; /* its copy is right only when reached from a comparison before it */
 };
 
 /* Fills in the first part. Returns false if the bytes are no instruction. */

@@ -96,8 +96,12 @@ static void emit_save_flags(uint8_t **at)
 }
 
 /* %rax is never the scratch register, so its cell still holds it. */
-static void emit_restore_flags(uint8_t **at)
+static void emit_restore_flags(uint8_t **at, const struct copy *copy)
 {
+    if (copy->comparison)
+        emit(at, copy->comparison->bytes, copy->comparison->length);
+    if (!copy->saves_flags)
+        return;
     emit_cell(at, false, OP_LOAD, RAX, CELL_FLAGS);
     BYTES(at, 0x04, 0x7f, 0x9e); /* add $0x7f, %al; sahf */
     emit_cell(at, true, OP_LOAD, RAX, CELL_RAX);
@@ -203,11 +207,13 @@ static void choose_scratch(struct copy *copy, uint32_t live, uint32_t busy)
     uint32_t usable = LIVE_REGISTERS & ~(1U << RAX | 1U << RSP | 1U << RBP | 1U << R12 | 1U << R13);
     if (copy->instruction->uses_high_byte)
         usable &= 0xff;
+    if (copy->comparison)
+        usable &= ~copy->comparison->uses;
     uint32_t dead = usable & ~live, spare = usable & ~(uint32_t)copy->instruction->data_registers;
     uint32_t choices = dead ? dead : spare & ~busy ? spare & ~busy : spare;
     copy->scratch = (uint8_t)(31 - __builtin_clz(choices));
     copy->spills = !dead;
-    copy->saves_flags = live & LIVE_FLAGS;
+    copy->saves_flags = live & LIVE_FLAGS && !copy->comparison;
 }
 
 /* Leaves the address to use in the scratch register, and whether it is no alias in the zero flag.
@@ -266,8 +272,7 @@ static void emit_operand_stub(uint8_t **at, struct copy *copy)
     if (copy->saves_flags)
         emit_save_flags(at);
     emit_checks(at, copy);
-    if (copy->saves_flags)
-        emit_restore_flags(at);
+    emit_restore_flags(at, copy);
     copy->access = *at;
     if (instruction->transfer == GOES_ON) {
         emit_rewritten(at, instruction, scratch);
@@ -368,8 +373,7 @@ uint8_t *stub_emit_rest(uint8_t **at, struct copy *copy)
     }
 
     aim_all(copy->to_gate, copy->gate_jumps, *at);
-    if (copy->saves_flags)
-        emit_restore_flags(at);
+    emit_restore_flags(at, copy);
     if (copy->spills)
         emit_cell(at, true, OP_LOAD, scratch, CELL_SPILL);
     emit_enter_gate(at, instruction);

@@ -13,6 +13,8 @@ enum { COUNTDOWN_LENGTH = 15 };
 /* One instruction's place in a fragment. */
 struct copy {
     struct instruction *instruction;
+    /* If not NULL, this has just set the flags, and a stub repeats it instead of saving them. */
+    const struct instruction *comparison;
     uint8_t *start;
     uint8_t *countdown; /* where a stub counts its runs */
     uint8_t *access;    /* where a stub makes the access, with `scratch` holding the address */
