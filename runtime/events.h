@@ -10,9 +10,11 @@
 
 #include <stdatomic.h>
 
-#include "arch/arch.h"
+#include "os.h"
 
 #define EVENTS_VARIABLE "BOP_EVENTS"
+
+struct context;
 
 struct event_log {
     _Atomic uint64_t used; /* bytes after this header; beyond the file's end once it is full */
@@ -32,6 +34,8 @@ enum event_kind {
     EVENT_LOSS,       /* a segment failed: enum verdict, work lost, enum joint at its start */
     EVENT_DIFFERENCE, /* in the segment of the next loss: address, size, whether watched instead */
     EVENT_CORRECTION, /* pages sent */
+    EVENT_BLOCK,      /* holds the next difference: address, size. Data: who allocated it */
+    EVENT_EXIT,
     /* From workers. Data: a snapshot. */
     EVENT_READ,  /* first read of a suspect by this instruction: address */
     EVENT_WRITE, /* likewise a write */
@@ -39,6 +43,7 @@ enum event_kind {
     EVENT_STUB,  /* a stub that keeps running on a shared page: address */
     /* From workers, without data. */
     EVENT_TRACKING, /* for a task: time in all tracking, the part of it in stubs, bytes reported */
+    EVENT_KINDS,
 };
 
 enum task_value {
@@ -72,14 +77,19 @@ struct event {
     uint32_t data_size;
     uint64_t time_ns, instance;
     uintptr_t site; /* identifies the region */
+    /* Where the process itself is, which differs if the event speaks of an earlier instance. */
+    uint64_t own_instance;
+    uintptr_t own_site, own_frame;
     uint64_t values[EVENT_VALUES];
     unsigned char data[];
 };
 
+enum { SNAPSHOT_REGISTERS = 32, BLOCK_CALLERS = 9 };
+
 /* Enough to unwind from: the registers in DWARF's order, and the stack from its pointer up. */
 struct event_snapshot {
-    uintptr_t pc, sp, frame;
-    uint64_t registers[DWARF_REGISTERS];
+    uintptr_t pc, sp;
+    uint64_t register_count, registers[SNAPSHOT_REGISTERS];
     unsigned char stack[];
 };
 
@@ -96,6 +106,8 @@ extern uint16_t events_lane;
          : (void)0)
 
 void events_open(const char *path);
+/* Has home note who allocates each block. Call it again after changing the allocator's hooks. */
+void events_follow_allocator(void);
 /* These do nothing if there is no log. `values` may be NULL. */
 void events_add(enum event_kind kind, const uint64_t *values, const void *data, size_t size);
 void events_add_text(enum event_kind kind, uint64_t value, const char *text);
