@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 
 #include "arch/arch.h"
 #include "home/home.h"
@@ -48,14 +49,21 @@ static __attribute__((constructor)) void resolve_at_start(void)
     hooks_resolve();
 }
 
-uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *arguments)
+long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t arguments[6])
+{
+    bool is_numbered = hook == HOOK_syscall, lacks_pid = hook == HOOK_wait3;
+    arguments[0] = arguments[5] = 0;
+    memcpy(arguments + lacks_pid, given + is_numbered,
+           (is_numbered || lacks_pid ? 5 : 6) * sizeof *given);
+    return is_numbered ? (long)given[0] : hook_info[hook].detail;
+}
+
+uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *given)
 {
     resolve(hook);
-    if (hook == HOOK_syscall)
-        home_foresee((long)arguments[0], arguments + 1);
-    else if (hook == HOOK_wait3)
-        home_foresee(SYS_wait4, (uintptr_t[]){0, arguments[0], arguments[1]});
-    else if (hook_info[hook].kind == WATCHED)
-        home_foresee(hook_info[hook].detail, arguments);
+    if (hook_info[hook].kind == WATCHED) {
+        uintptr_t arguments[6];
+        home_foresee(hooks_system_call(hook, given, arguments), arguments);
+    }
     return hook_next[hook];
 }

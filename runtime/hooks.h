@@ -28,11 +28,13 @@ extern uintptr_t hook_slots[HOOK_COUNT];
 /* The function that each hook hides. */
 extern uintptr_t hook_next[HOOK_COUNT];
 
-#define NEXT(name) ((__typeof__(&name))hook_next[HOOK_##name])
+#define NEXT(name) ((__typeof__(&(name)))hook_next[HOOK_##name])
 
 /* Fills in `hook_next` for all hooks. Until then each is looked up at its first call. */
 void hooks_resolve(void);
+/* The system call that a watched function amounts to, from the six arguments `given` to it. */
+long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t arguments[6]);
 /* Tells home of a call, if need be, and returns the function that should get it. */
-uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *arguments);
+uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *given);
 
 #endif

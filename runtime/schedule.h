@@ -46,7 +46,8 @@ enum worker_state {
 /* One worker's part. Claims are numbered; claim n is in claims[n % MAX_CLAIMS]. */
 struct lane {
     OWN_LINE _Atomic uint32_t state;
-    _Atomic bool outdated; /* it met memory that home may have mapped since the fork */
+    _Atomic bool outdated;   /* it met memory that home may have mapped since the fork */
+    _Atomic bool is_blocked; /* it waits, perhaps for home to retire one of its claims */
     _Atomic uint64_t claimed;
     _Atomic uint64_t position;
 

@@ -49,6 +49,8 @@ struct bop_outcome {
     int64_t saved_ns;
     /* CPU time, in all processes, beyond what the sequential run spends. */
     uint64_t wasted_ns;
+    /* Whether it failed on data that the runtime did not know of, and now allows for. */
+    bool was_instructive;
 };
 
 struct bop_policy {

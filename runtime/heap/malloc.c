@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/single_threaded.h>
 
+#include "events.h"
 #include "hooks.h"
 #include "rebind.h"
 #include "schedule.h"
@@ -102,4 +103,5 @@ void malloc_take_over(void)
     for (size_t i = 0; i < COUNT_OF(takers); i++)
         rebind_everywhere(hook_next[takers[i]], arch_hook_address(takers[i]));
     take_over_operators();
+    events_follow_allocator();
 }

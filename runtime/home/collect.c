@@ -31,9 +31,9 @@ static struct {
     uint64_t start, end, taken_ns, began_ns, ended_ns, spent_ns;
     const struct task *task;
     const struct segment *next, *last;
-    uint64_t work_ns, adopted_ns, reached, counted;
+    uint64_t segments, work_ns, adopted_ns, reached, counted;
     uint64_t instance_ns; /* adopted since the last marker */
-    bool was_taken_over, has_failed, reached_end;
+    bool was_taken_over, has_failed, was_instructive, reached_end;
 } hand;
 static uint64_t generation, last_heard_ns, successes;
 static unsigned puzzles; /* failures in a row that a correction has not cured */
@@ -82,6 +82,8 @@ static void retire(unsigned index)
     lane->retired++;
     if (is_running)
         team_kick(index);
+    if (lane->is_blocked)
+        team_notify();
 }
 
 /* Retires a claim unused, and returns the time that the worker has put into it. */
@@ -106,11 +108,13 @@ static uint64_t drop(unsigned index)
 static void report(struct region *region, struct bop_outcome outcome, uint64_t adopted_ns,
                    uint64_t spent_ns)
 {
+    adopted_ns = audit_adopted(&region->audit, adopted_ns);
     outcome.saved_ns = (int64_t)adopted_ns - (int64_t)collect_overhead_ns;
     outcome.wasted_ns = excess(spent_ns, adopted_ns) + collect_overhead_ns;
     stats.speculated += outcome.instances;
     stats_note_outcome(outcome.success, outcome.instances);
-    region_record(region, &outcome, collect_overhead_ns);
+    /* Longer tasks spread the cost of a segment, but only if they are still one segment. */
+    region_record(region, &outcome, hand.segments == 1 && successes > 1 ? collect_overhead_ns : 0);
     collect_overhead_ns = 0;
     last_heard_ns = home_clock();
     lore_age();
@@ -147,7 +151,9 @@ static void conclude(void)
           hand.adopted_ns, hand.spent_ns, collect_overhead_ns, hand.was_taken_over);
     retire(hand.lane);
     hand.region = NULL;
-    report(region, (struct bop_outcome){.success = success, .instances = instances},
+    report(region,
+           (struct bop_outcome){
+               .success = success, .instances = instances, .was_instructive = hand.was_instructive},
            hand.adopted_ns, hand.spent_ns);
 }
 
@@ -173,7 +179,7 @@ void collect_cancel(struct region *region, bool has_stalled)
     schedule->frontier = 0;
     /* A scout that gets stuck after useful work has only met the end of the loop. */
     if (has_stalled && !successes)
-        report(region, (struct bop_outcome){.instances = 1}, 0,
+        report(region, (struct bop_outcome){.instances = 1, .was_instructive = stats.forks == 1}, 0,
                min(home_clock() - last_heard_ns, SILENCE_NS));
     else if (instances && !was_reported && !has_stalled)
         report(region,
@@ -264,6 +270,7 @@ static void take_in_hand(unsigned index, struct region *region)
     hand.next = first_of(task);
     hand.last = end_of(task);
     for (const struct segment *at = hand.next; at < hand.last; at = segment_after(at)) {
+        hand.segments++;
         hand.work_ns += at->work_ns;
         hand.reached = at->flow.instance;
         hand.reached_end = at->end == AT_MARKER;
@@ -314,9 +321,11 @@ static void learn(const struct segment *segment, enum verdict verdict)
     /* The tail of an instance that updates a running total always fails, at no cost. */
     bool is_costly = segment->start == AT_MARKER ||
                      (3 * lost_ns > hand.instance_ns && 8 * lost_ns > hand.region->instance_ns);
-    bool is_worth_watching = lost_ns > hand.instance_ns && 3 * lost_ns > hand.region->instance_ns;
-    size_t new_pages =
-        verdict == WRONG_BYTES ? lore_learn(hand.task, segment, is_worth_watching) : 0;
+    bool is_worth_watching = hand.end == hand.start + 1 && lost_ns > hand.instance_ns &&
+                             3 * lost_ns > hand.region->instance_ns;
+    struct lore_news news = verdict == WRONG_BYTES
+                                ? lore_learn(hand.task, segment, is_worth_watching)
+                                : (struct lore_news){0};
     EVENT(EVENT_LOSS, verdict, lost_ns, segment->start);
     if (!is_costly || verdict == WRONG_CLOCK)
         return;
@@ -324,8 +333,9 @@ static void learn(const struct segment *segment, enum verdict verdict)
     if (verdict == WRONG_PAGES && !successes)
         written_expect_last_found();
     bool is_curable = verdict == WRONG_BYTES || verdict == WRONG_REGISTERS;
-    puzzles += verdict != WRONG_BYTES || new_pages || !lore_is_watching();
-    need(is_curable && new_pages <= FEW_PAGES && puzzles <= 2 ? NEED_CORRECTION : NEED_FORK);
+    hand.was_instructive = news.is_any || (verdict != WRONG_BYTES && !puzzles);
+    puzzles += verdict != WRONG_BYTES || news.pages || (!news.is_any && !lore_is_watching());
+    need(is_curable && news.pages <= FEW_PAGES && puzzles <= 2 ? NEED_CORRECTION : NEED_FORK);
 }
 
 bool collect_try(const struct segment *segment, struct context *context)

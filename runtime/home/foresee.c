@@ -16,7 +16,7 @@
 #include "team.h"
 #include "written.h"
 
-enum response { CARRY_ON, FORK_AGAIN, VANISH, NEVER_AGAIN };
+enum response { CARRY_ON, FORK_AGAIN, STOP_WATCHING, VANISH, NEVER_AGAIN };
 
 static enum response respond_to_change(uintptr_t address, size_t size)
 {
@@ -42,9 +42,8 @@ static enum response respond(long number, const uintptr_t *arguments)
     case SYS_mmap:
         return respond_to_mapping(arguments);
     case SYS_madvise:
-        if ((int)arguments[2] == MADV_WIPEONFORK)
-            written_disable();
-        return respond_to_change(arguments[0], arguments[1]);
+        return (int)arguments[2] == MADV_WIPEONFORK ? STOP_WATCHING
+                                                    : respond_to_change(arguments[0], arguments[1]);
     case SYS_munmap:
     case SYS_mprotect:
         return respond_to_change(arguments[0], arguments[1]);
@@ -81,9 +80,16 @@ static enum response respond(long number, const uintptr_t *arguments)
     }
 }
 
+bool home_must_foresee(long number, const uintptr_t *arguments)
+{
+    return respond(number, arguments) != CARRY_ON;
+}
+
 void home_foresee(long number, const uintptr_t *arguments)
 {
     enum response response = respond(number, arguments);
+    if (response == STOP_WATCHING)
+        written_disable();
     if (response == NEVER_AGAIN)
         team_obstacle = "the program restricts its own memory or system calls";
     if (response == CARRY_ON || !team_generation)

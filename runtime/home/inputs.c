@@ -62,11 +62,12 @@ void inputs_start(void)
         copy_window(last_pipe);
 }
 
-void inputs_serve(void)
+bool inputs_serve(void)
 {
     int wanted = schedule->pipe.wanted_fd;
     if (!wanted)
-        return;
+        return false;
     copy_window(wanted - 1);
     schedule->pipe.wanted_fd = 0;
+    return true;
 }

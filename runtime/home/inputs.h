@@ -9,7 +9,7 @@
 /* Each is called at a marker. */
 void inputs_start(void);
 void inputs_note_offsets(int64_t offsets[MAX_FILES]);
-/* Copies a pipe's contents if a worker has asked for them. */
-void inputs_serve(void);
+/* Copies a pipe's contents if a worker has asked for them, and returns whether one has. */
+bool inputs_serve(void);
 
 #endif

@@ -150,16 +150,18 @@ static bool learn(const void *argument)
     return true;
 }
 
-size_t lore_learn(const struct task *task, const struct segment *segment, bool was_costly)
+struct lore_news lore_learn(const struct task *task, const struct segment *segment, bool was_costly)
 {
     struct lesson lesson = {.task = task, .segment = segment, .was_costly = was_costly};
+    bool was_watching = lore_is_watching();
     if (!guard_run(learn, &lesson))
         lesson.new_pages = MAX_LORE_PAGES;
     blind_failures += lesson.was_blind;
     lore.no_blind_release = blind_failures >= BLIND_FAILURES;
     if (lesson.has_news)
         lore_publish();
-    return lesson.new_pages;
+    return (struct lore_news){lesson.new_pages,
+                              lesson.has_news || (!was_watching && lore_is_watching())};
 }
 
 static bool holds_watched(uintptr_t page)

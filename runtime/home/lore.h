@@ -11,8 +11,14 @@
 
 #include "schedule.h"
 
-/* Learns from a segment whose bytes differ. Returns how many of its pages were new. */
-size_t lore_learn(const struct task *task, const struct segment *segment, bool was_costly);
+struct lore_news {
+    size_t pages; /* that had not differed before */
+    bool is_any;  /* pages, suspects or words to watch */
+};
+
+/* Learns from a segment whose bytes differ. */
+struct lore_news lore_learn(const struct task *task, const struct segment *segment,
+                            bool was_costly);
 /* Counts a finished task, and forgets what has long been of no use. */
 void lore_age(void);
 void lore_publish(void);

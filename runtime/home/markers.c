@@ -14,7 +14,6 @@
 
 #include "collect.h"
 #include "cores.h"
-#include "events.h"
 #include "home.h"
 #include "hooks.h"
 #include "plan.h"
@@ -51,8 +50,6 @@ static void start(void)
     settings_load(&home_settings);
     home_cores = cores_usable();
     stats_start();
-    if (getenv(EVENTS_VARIABLE))
-        events_open(getenv(EVENTS_VARIABLE));
     /* The program's name is the first thing that the kernel puts on the stack. */
     const char *name = (const char *)getauxval(AT_EXECFN);
     OS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
@@ -101,6 +98,8 @@ static __attribute__((noinline)) unsigned long begin_instance(const struct bop_s
         return pad;
     flow_begin(site, frame);
     bool is_due = !is_declined && (flow.instance >= plan.next_decision || region != plan.region);
+    if (region != plan.region)
+        audit_restart(&region->audit);
     plan.region = region;
     region->declined -= region->declined != 0;
     plan.is_declined = is_declined;

@@ -78,7 +78,9 @@ void home_publish_plan(void)
     uint64_t count = region_task_instances(plan.region);
     schedule->task_instances = count;
     schedule->instance_ns = plan.region->instance_ns;
-    schedule->needs_slack = plan.region->take_over_ns * TAKE_OVER_SHARE > plan.region->instance_ns;
+    /* A worker that is further ahead is more likely to be out of date. */
+    schedule->needs_slack = !lore_is_watching() &&
+                            plan.region->take_over_ns * TAKE_OVER_SHARE > plan.region->instance_ns;
     schedule->position_ns = home_clock();
     schedule->limit = flow.instance + count * LOOKAHEAD * (home_settings.workers + 1);
     struct rusage usage;
@@ -209,8 +211,8 @@ void home_arrive(struct context *context)
         review(region);
     if (schedule) {
         plan_publish_position();
-        inputs_serve();
-        if (gap_restock() || schedule->sleepers)
+        bool has_served = inputs_serve();
+        if (gap_restock() || has_served)
             team_notify();
         const struct segment *segment = collect_at_marker(region);
         errno = saved;
@@ -231,7 +233,7 @@ void home_arrive(struct context *context)
             decline();
         plan.is_speculating = may_speculate && schedule;
         plan.next_decision = flow.instance + (region_task_instances(region) + 1) / 2;
-        if (schedule)
+        if (plan.is_speculating)
             team_notify();
     }
     errno = saved;

@@ -13,9 +13,9 @@ enum {
     SHORTEST_TASK_NS = 100000,
     FIRST_TASK_NS = 500000,
     USUAL_TASK_NS = 2000000,
-    LONGEST_TASK_NS = 50000000,
+    LONGEST_TASK_NS = 20000000,
     /* A task should take this many times what it costs home. */
-    TASK_TO_OVERHEAD = 50,
+    TASK_TO_OVERHEAD = 30,
     /* How far the outermost frame lies from where the C library says that the stack ends. */
     STACK_END_SLACK = 256,
 };
@@ -49,18 +49,21 @@ static _Unwind_Reason_Code climb(struct _Unwind_Context *frame, void *argument)
 
 bool region_owns_stack(struct region *region, uintptr_t sp)
 {
-    uintptr_t *checked = &region->checked_sp[(sp >> 4 ^ sp >> 12) % COUNT_OF(region->checked_sp)];
-    if (*checked == sp || *checked == ~sp)
-        return *checked == sp;
+    struct checked_stack *checked =
+        &region->checked[(flow.frame >> 4 ^ flow.frame >> 9) % COUNT_OF(region->checked)];
+    if (checked->sp == sp && checked->frame == flow.frame && checked->caller == flow.caller)
+        return checked->is_main;
     /* Such a stack can lie inside the main one, so only the chain of frames tells. */
     uintptr_t highest = 0;
     _Unwind_Backtrace(climb, &highest);
-    *checked = highest + STACK_END_SLACK >= (uintptr_t)__libc_stack_end ? sp : ~sp;
-    return *checked == sp;
+    *checked = (struct checked_stack){sp, flow.frame, flow.caller,
+                                      highest + STACK_END_SLACK >= (uintptr_t)__libc_stack_end};
+    return checked->is_main;
 }
 
 void region_time(struct region *region, uint64_t elapsed_ns, uint64_t instances)
 {
+    audit_note_run(&region->audit, elapsed_ns, instances);
     /* The time includes the code between regions, which may once be a long phase of its own. */
     if (region->timed > 2)
         elapsed_ns = min(elapsed_ns, MEMORY * (instances * region->instance_ns + region->task_ns));
@@ -74,8 +77,8 @@ uint64_t region_task_instances(const struct region *region)
 {
     /* A few short instances say little about the next thousand. */
     uint64_t count = min(region->task_ns / max(region->instance_ns, 1), 4 * region->timed);
-    /* Instances of half a millisecond gain little from going together, and fail together. */
-    return count < 4 && region->task_ns <= USUAL_TASK_NS ? 1 : max(count, 1);
+    /* Longer instances gain little from going together, and fail together. */
+    return count < 4 ? 1 : count;
 }
 
 static const struct bop_policy *policy_of(struct region *region)
@@ -92,6 +95,8 @@ bool region_may_speculate(struct region *region)
     struct bop_situation situation = {region->instance_ns, lore_is_watching(), region->calm};
     uint64_t declined = policy_of(region)->decide(region->state, &situation);
     region->declined = excess(declined, 1);
+    if (declined)
+        audit_restart(&region->audit);
     return !declined;
 }
 

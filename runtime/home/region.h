@@ -6,6 +6,7 @@
 
 #include <bop/policy.h>
 
+#include "audit.h"
 #include "os.h"
 
 struct bop_site_;
@@ -18,7 +19,11 @@ struct region {
     uint64_t take_over_ns; /* what one has lately cost home */
     uint64_t calm;         /* instances since watched data last changed */
     uint64_t timed, recent_ns, recent_instances;
-    uintptr_t checked_sp[4]; /* known to be on the main stack */
+    struct audit audit;
+    struct checked_stack {
+        uintptr_t sp, frame, caller;
+        bool is_main;
+    } checked[4];
     bool has_started;
     _Alignas(max_align_t) unsigned char state[BOP_POLICY_MAX_STATE];
 };

@@ -101,6 +101,12 @@ static bool is_limited(int resource, rlim_t needed)
     return OS(prlimit64, 0, resource, NULL, &limit) < 0 || limit.rlim_cur < needed;
 }
 
+static ino_t inode_of(const char *path)
+{
+    struct stat status;
+    return OS(newfstatat, AT_FDCWD, path, &status, 0) < 0 ? 0 : status.st_ino;
+}
+
 static const char *find_obstacle(void)
 {
     struct stat threads;
@@ -111,6 +117,8 @@ static const char *find_obstacle(void)
         return "/proc is not mounted";
     if (threads.st_nlink > 3)
         return "the program has threads";
+    if (inode_of("/proc/self/ns/pid") != inode_of("/proc/self/ns/pid_for_children"))
+        return "the program's next child is to start a pid namespace";
     if (OS(madvise, schedule_page, PAGE, MADV_WIPEONFORK) < 0)
         return "the kernel is too old";
     return arch_start();

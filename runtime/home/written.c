@@ -155,11 +155,16 @@ int written_watch(void)
     return uffd;
 }
 
-/* The first write to a watched page is a page fault, whether the program or the kernel makes it. */
+/*
+ * The first write to a watched page is a page fault, whether the program or the kernel makes
+ * it. Another task's fault is charged to that task, but home must have waited for it.
+ */
 static long fault_count(void)
 {
     struct rusage usage;
-    return OS(getrusage, RUSAGE_THREAD, &usage) < 0 ? -1 : usage.ru_minflt + usage.ru_majflt;
+    return OS(getrusage, RUSAGE_THREAD, &usage) < 0
+               ? -1
+               : usage.ru_minflt + usage.ru_majflt + usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
 bool written_none(struct range range)

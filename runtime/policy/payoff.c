@@ -3,20 +3,25 @@
  *
  * Each outcome is valued at `worth` times the time saved, less the CPU time
  * wasted. A region spends those earnings on failures. With none left it rests,
- * for long enough that the next probe is a small share of the time between.
+ * for longer after each probe that fails, so that probes stay a small share of
+ * the time. A rest ends early when the data that caused it stops changing.
  */
 #include "choice.h"
 
 enum {
     /* Failures in a row that a region with a good record may suffer. */
-    CREDIT_IN_LOSSES = 4,
-    /* A rest lasts this many times what the last probe lost, doubling up to the limit. */
-    SHORTEST_REST = 4,
-    LONGEST_REST = 256,
-    /* Watched data must stay unchanged for this many instances to end a rest. */
-    CALM_ENOUGH = 3,
+    CREDIT_IN_LOSSES = 6,
+    /* Failures in a row that are forgiven because the runtime has learned from them. */
+    FREE_FAILURES = 4,
+    /* A rest lasts up to this many times what the last probe lost... */
+    LONGEST_REST = 96,
+    /* ...and longer still if watched data will show when it should end. */
+    LONGEST_WATCHED_REST = 512,
+    /* Watched data must stay unchanged for this many instances to end a rest, and twice as many
+       after each false dawn. */
+    CALM_ENOUGH = 2,
     /* Shorter instances are not looked at one by one during a rest. */
-    WATCHABLE_NS = 100000,
+    WATCHABLE_NS = 500000,
 };
 
 struct state {
@@ -24,59 +29,73 @@ struct state {
     double credit;     /* in nanoseconds of CPU time */
     double rest_ns;    /* what remains of the current rest */
     double rest_ratio; /* of the next rest to the loss that causes it */
-    unsigned outcomes;
-    bool woke_early;
+    unsigned free_failures;
+    uint64_t calm_needed;
+    bool is_watching;
 };
+
+static double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
 
 static void start(void *opaque, const double *values)
 {
-    *(struct state *)opaque = (struct state){.worth = values[0], .rest_ratio = SHORTEST_REST};
+    *(struct state *)opaque = (struct state){.worth = values[0],
+                                             .rest_ratio = 1,
+                                             .free_failures = FREE_FAILURES,
+                                             .calm_needed = CALM_ENOUGH};
 }
 
 static uint64_t decide(void *opaque, const struct bop_situation *situation)
 {
     struct state *state = opaque;
+    state->is_watching = situation->watching;
+    if (state->rest_ns > 0 && situation->watching && situation->calm >= state->calm_needed) {
+        state->calm_needed = 2 * situation->calm;
+        state->rest_ns = 0;
+    }
     if (state->rest_ns <= 0)
         return 0;
-    double length = situation->instance_ns ? (double)situation->instance_ns : WATCHABLE_NS;
-    if (situation->watching && situation->calm >= CALM_ENOUGH && !state->woke_early) {
-        state->woke_early = true;
-        state->rest_ns = 0;
-        return 0;
-    }
     /* Rest in steps, since the instances may grow longer meanwhile. */
-    double step_ns = length >= WATCHABLE_NS ? length : state->rest_ns / 4 + WATCHABLE_NS;
+    double length = situation->instance_ns ? (double)situation->instance_ns : WATCHABLE_NS;
+    double step_ns = length >= WATCHABLE_NS ? length : state->rest_ns / 8 + WATCHABLE_NS;
     state->rest_ns -= step_ns;
     return (uint64_t)(step_ns / length);
+}
+
+static void earn(struct state *state, double value, double saved_ns)
+{
+    double limit = CREDIT_IN_LOSSES * saved_ns;
+    if (state->credit < limit)
+        state->credit = smaller(state->credit + value, limit);
+    state->rest_ratio = state->credit >= limit ? 1 : (state->rest_ratio + 1) / 2;
+    state->rest_ns = 0;
+    state->calm_needed = CALM_ENOUGH;
+    state->free_failures += state->credit >= limit && state->free_failures < FREE_FAILURES;
+}
+
+static void pay(struct state *state, double loss_ns)
+{
+    state->credit -= loss_ns;
+    if (state->credit >= 0)
+        return;
+    state->credit = 0;
+    state->rest_ns += loss_ns * state->rest_ratio;
+    state->rest_ratio = state->is_watching ? smaller(3 * state->rest_ratio, LONGEST_WATCHED_REST)
+                                           : smaller(1.6 * state->rest_ratio, LONGEST_REST);
 }
 
 static void record(void *opaque, const struct bop_outcome *outcome)
 {
     struct state *state = opaque;
     double value = state->worth * (double)outcome->saved_ns - (double)outcome->wasted_ns;
-    state->outcomes++;
-    if (value > 0) {
-        double limit = CREDIT_IN_LOSSES * (double)outcome->saved_ns;
-        if (state->credit + value < limit) {
-            state->credit += value;
-        } else {
-            state->credit = state->credit > limit ? state->credit : limit;
-            state->rest_ratio = SHORTEST_REST;
-            state->woke_early = false;
-        }
-        state->rest_ns = 0;
-        return;
-    }
-    state->credit += value;
-    if (state->credit >= 0)
-        return;
-    state->credit = 0;
-    /* The first failures teach the runtime which data the instances share. */
-    if (state->outcomes <= CREDIT_IN_LOSSES)
-        return;
-    state->rest_ns = -value * state->rest_ratio;
-    if (state->rest_ratio < LONGEST_REST)
-        state->rest_ratio *= 2;
+    if (value > 0)
+        earn(state, value, (double)outcome->saved_ns);
+    else if (outcome->was_instructive && state->free_failures)
+        state->free_failures--;
+    else
+        pay(state, -value);
 }
 
 static const struct bop_parameter parameters[] = {{"worth", 2, 0.01, 1000}};

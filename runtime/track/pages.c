@@ -374,6 +374,9 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
         journal_note(address + part.start, snapshot->bytes + part.start, part.end - part.start);
         page->reported_in = 0;
         page->was_shared |= share_written;
+    } else {
+        /* The page may have had a store all the same, so home must find it writable. */
+        report_add(RECORD_WRITE, 0, address, now, 1);
     }
     /* A page that is only read, and heavily, is better left open. */
     if (page->is_hot && !part.end && !page->suspects) {

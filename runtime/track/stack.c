@@ -15,6 +15,8 @@ enum {
 /* The open part, which ends at the marker's page. */
 static struct range *const fresh = &arch_quick_stack;
 static uintptr_t marker_sp, lowest_end = UINTPTR_MAX;
+/* A coroutine's frames can lie below the stack pointer, and a call can fill a buffer in one. */
+static struct range guessed = {UINTPTR_MAX, 0};
 
 bool stack_start(void)
 {
@@ -60,6 +62,7 @@ void stack_at_marker(uintptr_t sp)
 {
     static unsigned unused_for;
     marker_sp = sp;
+    guessed = (struct range){UINTPTR_MAX, 0};
     if (round_down(sp, PAGE) != fresh->end)
         move_to(round_down(sp, PAGE));
     uintptr_t used = deepest_use(), needed = round_down(used, PAGE) - STEP;
@@ -81,7 +84,7 @@ bool stack_grow(uintptr_t address)
     return true;
 }
 
-bool stack_is_fresh(uintptr_t address)
+static bool is_fresh(uintptr_t address)
 {
     return range_holds(*fresh, address);
 }
@@ -93,8 +96,18 @@ static void report_from(enum record_kind kind, uintptr_t address)
         report_add(kind, READ_GUESSED, address, (const void *)address, fresh->end - address);
 }
 
-void stack_report_read(uintptr_t address)
+void stack_note_guess(uintptr_t address, size_t size)
 {
+    if (is_fresh(address))
+        guessed = (struct range){min(guessed.start, address), max(guessed.end, address + size)};
+}
+
+void stack_report_read(uintptr_t address, bool with_guesses)
+{
+    if (with_guesses && guessed.start < min(guessed.end, address) && is_fresh(guessed.start))
+        report_add(RECORD_READ, READ_GUESSED, guessed.start, (const void *)guessed.start,
+                   min(min(guessed.end, address), fresh->end) - guessed.start);
+    guessed = (struct range){UINTPTR_MAX, 0};
     report_from(RECORD_READ, address);
 }
 
@@ -102,7 +115,7 @@ void stack_report_written(uintptr_t sp)
 {
     /* Anywhere but in the marker's own frame, a coroutine's frames may lie below the pointer. */
     bool at_marker = sp <= marker_sp && sp + sizeof(uintptr_t) >= marker_sp;
-    uintptr_t lowest = at_marker ? sp : stack_is_fresh(sp) ? min(sp, deepest_use()) : deepest_use();
+    uintptr_t lowest = at_marker ? sp : is_fresh(sp) ? min(sp, deepest_use()) : deepest_use();
     /* A frame that is reserved but untouched reaches further down than the open pages. */
     if (range_holds(flow_stack, sp) && sp < fresh->start)
         lowest = fresh->start;

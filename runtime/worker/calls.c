@@ -10,6 +10,7 @@
 #include <time.h>
 
 #include "files.h"
+#include "home/home.h"
 #include "track/access.h"
 #include "track/stack.h"
 #include "worker.h"
@@ -115,6 +116,18 @@ void calls_output_returned(struct context *context)
     context->pc = guess_returns_to;
     context_complete(context, true);
     record_begin(context, AT_CALL);
+}
+
+/* A segment that went past the hook would take home past it too. */
+void calls_watched(struct context *context, enum hook hook)
+{
+    uintptr_t given[6], arguments[6];
+    for (unsigned i = 0; i < COUNT_OF(given); i++)
+        given[i] = context_argument(context, i);
+    long number = hooks_system_call(hook, given, arguments);
+    if (home_must_foresee(number, arguments))
+        task_refuse(context, STOP_SYSTEM_CALL, (uint64_t)number);
+    context->pc = hook_next[hook];
 }
 
 void calls_clock(struct context *context, enum hook hook)

@@ -142,6 +142,7 @@ static void keep_off_homes_core(void)
 
 void claim_sleep(uint32_t seen)
 {
+    worker.lane->is_blocked = worker.lane->claimed > worker.lane->retired;
     uint64_t start = os_clock(CLOCK_MONOTONIC);
     while (schedule->news == seen && os_clock(CLOCK_MONOTONIC) - start < SPIN_NS)
         arch_relax();
@@ -151,5 +152,6 @@ void claim_sleep(uint32_t seen)
         os_wait(&schedule->news, seen, 10 * SECOND);
         schedule->sleepers--;
     }
+    worker.lane->is_blocked = false;
     busy_since_ns = max(busy_since_ns, inheritance.forked_ns) + os_clock(CLOCK_MONOTONIC) - start;
 }

@@ -141,6 +141,8 @@ static void on_hook(struct context *context, enum hook hook)
         allocator_call(context, hook);
     else if (hook_info[hook].kind == CLOCK)
         calls_clock(context, hook);
+    else if (hook_info[hook].kind == WATCHED)
+        calls_watched(context, hook);
     else
         calls_output(context, hook);
 }

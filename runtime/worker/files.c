@@ -14,6 +14,7 @@
 #include "layout.h"
 #include "track/access.h"
 #include "track/pages.h"
+#include "track/stack.h"
 
 enum { BUFFER_SIZE = 128 << 10, OUTPUT_BLOCK = 4096 };
 
@@ -110,6 +111,13 @@ static int readable(uintptr_t argument)
     return own[fd];
 }
 
+bool files_deliver(uintptr_t to, const void *from, size_t size)
+{
+    if (worker.mode == GUESSING)
+        stack_note_guess(to, size);
+    return access_write(to, from, size);
+}
+
 static enum guess guessed_if(bool condition)
 {
     return condition ? GUESSED : NO_GUESS;
@@ -140,7 +148,7 @@ static enum guess read_at(int fd, uintptr_t to, size_t size, int64_t offset, lon
     for (*result = 0; (size_t)*result < size;) {
         size_t part = min(size - (size_t)*result, sizeof buffer - (to + (size_t)*result) % PAGE);
         long got = OS(pread64, fd, buffer, part, offset + *result);
-        if (got < 0 || !access_write(to + (size_t)*result, buffer, (size_t)got))
+        if (got < 0 || !files_deliver(to + (size_t)*result, buffer, (size_t)got))
             return NO_GUESS;
         *result += got;
         if ((size_t)got < part)
@@ -212,7 +220,7 @@ static enum guess guess_status(int directory, uintptr_t path, uintptr_t to, int 
         *result = OS(newfstatat, AT_FDCWD, name, &status, first ? flags : 0);
     else
         return NO_GUESS;
-    return guessed_if(*result < 0 || access_write(to, &status, sizeof status));
+    return guessed_if(*result < 0 || files_deliver(to, &status, sizeof status));
 }
 
 static enum guess guess_extended_status(const uintptr_t *arguments, long *result)
@@ -221,7 +229,7 @@ static enum guess guess_extended_status(const uintptr_t *arguments, long *result
     if (!paths_translate((int)arguments[0], arguments[1], name, sizeof name))
         return NO_GUESS;
     *result = OS(statx, AT_FDCWD, name, arguments[2], arguments[3], &status);
-    return guessed_if(*result < 0 || access_write(arguments[4], &status, sizeof status));
+    return guessed_if(*result < 0 || files_deliver(arguments[4], &status, sizeof status));
 }
 
 static enum guess guess_access(int directory, uintptr_t path, uintptr_t mode, long *result)
@@ -242,7 +250,7 @@ static enum guess guess_entries(const uintptr_t *arguments, long *result)
     if (!access_read(buffer, arguments[1], size))
         return NO_GUESS;
     *result = OS(getdents64, fd, buffer, size);
-    return guessed_if(*result >= 0 && access_write(arguments[1], buffer, (size_t)*result));
+    return guessed_if(*result >= 0 && files_deliver(arguments[1], buffer, (size_t)*result));
 }
 
 static enum guess guess_mapping(const uintptr_t *arguments, long *result)

@@ -27,6 +27,9 @@ void files_restore(const struct file_states *from);
 void files_correct(const int64_t offsets[MAX_FILES]);
 enum guess files_guess(long number, const uintptr_t *arguments, long *result);
 
+/* Writes what a call is guessed to put in the program's memory. */
+bool files_deliver(uintptr_t to, const void *from, size_t size);
+
 /* paths.c: these find files as home would. Descriptors are the worker's own. */
 
 /* Writes the name under which the worker can reach a path that the program gives. */

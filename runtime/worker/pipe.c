@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "files.h"
-#include "track/access.h"
 
 enum { KEPT_BYTES = 8 * PIPE_WINDOW, KEPT_READS = 4096 };
 
@@ -80,8 +79,8 @@ enum guess pipe_read(int fd, uint64_t offset, uint64_t *read_count, uintptr_t bu
     size_t part = min(size, KEPT_BYTES - offset % KEPT_BYTES);
     reads[(*read_count)++ % KEPT_READS] = (struct past_read){flow.instance, offset};
     *result = (long)size;
-    return access_write(buffer, bytes + offset % KEPT_BYTES, part) &&
-                   access_write(buffer + part, bytes, size - part)
+    return files_deliver(buffer, bytes + offset % KEPT_BYTES, part) &&
+                   files_deliver(buffer + part, bytes, size - part)
                ? GUESSED
                : NO_GUESS;
 }

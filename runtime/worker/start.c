@@ -66,15 +66,16 @@ static void isolate_decoder(void)
 static void take_hooks(void)
 {
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
-        hook_slots[hook] = hook_info[hook].kind == WATCHED     ? hook_next[hook]
-                           : hook_info[hook].kind <= ALLOCATOR ? (uintptr_t)arch_quick_gate
-                                                               : (uintptr_t)arch_hook_gate;
+        hook_slots[hook] = hook_info[hook].kind <= ALLOCATOR ? (uintptr_t)arch_quick_gate
+                                                             : (uintptr_t)arch_hook_gate;
 }
 
 /* None of this is needed for safety, so failures are ignored. */
 static void be_unobtrusive(void)
 {
     OS(prlimit64, 0, RLIMIT_CORE, (&(struct rlimit){0, 0}), NULL);
+    /* A child that stops with the terminal's process group would send SIGCHLD. */
+    OS(setpgid, 0, 0);
     OS(prctl, PR_SET_NAME, "bop-worker");
     long fd = OS(openat, AT_FDCWD, "/proc/self/oom_score_adj", O_WRONLY);
     if (fd >= 0) {

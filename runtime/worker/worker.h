@@ -104,6 +104,7 @@ void checkpoint_correct(struct context *context);
 void calls_system(struct context *context);
 void calls_output(struct context *context, enum hook hook);
 void calls_output_returned(struct context *context);
+void calls_watched(struct context *context, enum hook hook);
 void calls_clock(struct context *context, enum hook hook);
 
 /* allocator.c */
