@@ -56,6 +56,9 @@ AS_IF([test "$backend" = x86_64], [
 AC_SUBST([ZYDIS_LIBS])
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [BOP_MISSING([zlib], [zlib1g-dev])])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.11], [], [BOP_MISSING([Jansson], [libjansson-dev])])
+PKG_CHECK_MODULES([LIBDW], [libdw >= 0.188], [], [BOP_MISSING([libdw 0.188], [libdw-dev])])
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [AC_SUBST([DEMANGLE_LIBS], [-lstdc++])],
+    [BOP_MISSING([libstdc++], [g++])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [BOP_MISSING([CMocka], [libcmocka-dev])])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([cannot find $missing. On Debian or Ubuntu:

@@ -9,6 +9,7 @@
 int command_bench(int argc, char **argv);
 int command_replay(int argc, char **argv);
 int command_compare(int argc, char **argv);
+int command_explain(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 #endif

@@ -14,6 +14,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "run a program with its marked regions in parallel"},
+    {"explain", command_explain, "tell what a program gained, and what stands in the way"},
     {"replay", command_replay, "run a policy over a trace of outcomes"},
     {"compare", command_compare, "time a program with and without speculation"},
     {"bench", command_bench, "time the built-in benchmarks"},

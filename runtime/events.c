@@ -25,10 +25,8 @@ static struct {
     const void *site;
 } subject;
 
-void events_open(const char *path)
+static void open_log(const char *path)
 {
-    if (events_mapping.end)
-        return;
     long fd = OS(openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
     if (fd < 0)
         return;
@@ -205,7 +203,7 @@ static __attribute__((constructor)) void start(void)
 {
     const char *path = secure_getenv(EVENTS_VARIABLE);
     if (path)
-        events_open(path);
+        open_log(path);
     if (!events_mapping.end)
         return;
     /* Plain anonymous memory would pass for a large table of the program's, and be watched. */

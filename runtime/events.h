@@ -105,7 +105,6 @@ extern uint16_t events_lane;
          ? events_add_snapshot(kind, (const uint64_t[EVENT_VALUES]){__VA_ARGS__}, context)         \
          : (void)0)
 
-void events_open(const char *path);
 /* Has home note who allocates each block. Call it again after changing the allocator's hooks. */
 void events_follow_allocator(void);
 /* These do nothing if there is no log. `values` may be NULL. */

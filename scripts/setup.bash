@@ -8,11 +8,11 @@ packages_for() {
     case $1 in
     build)
         echo autoconf automake libtool make pkg-config gcc g++ libc6-dev \
-            libzydis-dev zlib1g-dev libjansson-dev libcmocka-dev pigz
+            libzydis-dev zlib1g-dev libjansson-dev libdw-dev libcmocka-dev pigz
         ;;
     tests)
         echo python3 clang cmake gnuplot-nox libgmp-dev libjemalloc2 \
-            liblink-grammar-dev link-grammar-dictionaries-en libdw-dev libunwind-dev
+            liblink-grammar-dev link-grammar-dictionaries-en
         ;;
     lint) echo clang-format clang-tidy libomp-dev mypy shellcheck ;;
     esac

@@ -8,7 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -98,16 +100,49 @@ static const char *find_privilege_obstacle(const char *path)
     return NULL;
 }
 
-void launch_check(const char *program)
+const char *launch_obstacle(const char *program)
 {
     const char *path = path_of_program(program);
     if (!path)
-        return;
+        return NULL;
     const char *obstacle = find_format_obstacle(path);
-    if (!obstacle)
-        obstacle = find_privilege_obstacle(path);
+    return obstacle ? obstacle : find_privilege_obstacle(path);
+}
+
+void launch_check(const char *program)
+{
+    const char *obstacle = launch_obstacle(program);
     if (obstacle)
         complain("%s will run sequentially: %s", program, obstacle);
+}
+
+void launch_pipe(int ends[2])
+{
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        die(EXIT_FAILURE, "cannot create a pipe: %s", strerror(errno));
+}
+
+pid_t launch_child(const char *const *argv, void (*set_up)(const void *), const void *argument)
+{
+    int report[2], error;
+    launch_pipe(report);
+    fflush(NULL);
+    pid_t pid = fork();
+    if (pid < 0)
+        die(EXIT_FAILURE, "cannot start a process: %s", strerror(errno));
+    if (pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        set_up(argument);
+        execvp(argv[0], (char *const *)argv);
+        error = errno;
+        (void)!write(report[1], &error, sizeof error);
+        _exit(EXIT_FAILURE);
+    }
+    close(report[1]);
+    if (read(report[0], &error, sizeof error) == sizeof error)
+        launch_fail(argv[0], error);
+    close(report[0]);
+    return pid;
 }
 
 void launch_fail(const char *program, int error)

@@ -9,7 +9,7 @@
 /* The path of a file in this command's private folder. Lasts until the command ends. */
 const char *scratch_path(const char *name);
 
-/* Opens such a path for writing, and closes it. Both end the command on failure. */
+/* Opens such a path, or any other, for writing, and closes it. Both end the command on failure. */
 FILE *scratch_create(const char *path);
 void scratch_close(FILE *file, const char *path);
 

@@ -16,6 +16,13 @@ void *allocated(void *memory)
     return memory;
 }
 
+/* The room is the least power of two that holds `count`. */
+void *with_room(void *list, size_t count, size_t each)
+{
+    return list && count & (count - 1) ? list
+                                       : allocated(reallocarray(list, count ? 2 * count : 1, each));
+}
+
 static char *format_list(const char *format, va_list arguments)
     __attribute__((format(printf, 1, 0)));
 
@@ -42,6 +49,11 @@ char *text_format(const char *format, ...)
     char *text = format_list(format, arguments);
     va_end(arguments);
     return text;
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return a == b || (a && b && strcmp(a, b) == 0);
 }
 
 void complain(const char *format, ...)
@@ -101,18 +113,39 @@ const char *text_printable(const char *text)
 
 json_t *text_json(const char *text)
 {
-    return allocated(json_string(escape(text, false)));
+    return text ? allocated(json_string(escape(text, false))) : json_null();
+}
+
+json_t *text_json_list(const char *const *words)
+{
+    json_t *list = allocated(json_array());
+    for (; *words; words++)
+        json_array_append_new(list, text_json(*words));
+    return list;
+}
+
+void write_json(json_t *document, FILE *stream)
+{
+    json_dumpf(allocated(document), stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+    fputc('\n', stream);
+    json_decref(document);
 }
 
 void print_json(json_t *document)
 {
-    json_dumpf(allocated(document), stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-    putchar('\n');
-    json_decref(document);
+    write_json(document, stdout);
 }
 
 bool is_terminal(FILE *stream)
 {
     const char *kind = getenv("TERM");
     return isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+}
+
+const char *text_paint(FILE *stream, const char *colour, const char *text)
+{
+    const char *refusal = getenv("NO_COLOR");
+    if (!colour || (refusal && *refusal) || !is_terminal(stream))
+        return text;
+    return text_format("\033[%sm%s\033[0m", colour, text);
 }

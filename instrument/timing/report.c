@@ -9,11 +9,6 @@
 #include <sys/param.h>
 #include <sys/wait.h>
 
-#define BOLD "1"
-#define RED "1;31"
-#define GREEN "32"
-#define YELLOW "33"
-
 /* A ratio this close to 1 is shown as neither a gain nor a loss. */
 static const double EVEN = 0.05;
 
@@ -32,14 +27,6 @@ void report_progress_end(void)
         fputs("\r\033[K", stderr);
 }
 
-static const char *paint(const char *colour, const char *text)
-{
-    const char *refusal = getenv("NO_COLOR");
-    if (!colour || (refusal && *refusal) || !is_terminal(stdout))
-        return text;
-    return text_format("\033[%sm%s\033[0m", colour, text);
-}
-
 const char *report_status(int status)
 {
     if (WIFSIGNALED(status))
@@ -49,14 +36,14 @@ const char *report_status(int status)
 
 void report_title(const char *title)
 {
-    puts(paint(BOLD, text_printable(title)));
+    puts(text_paint(stdout, BOLD, text_printable(title)));
     fflush(stdout);
 }
 
 static const char *describe_output(const struct contender *contender, bool is_baseline)
 {
     if (contender->result.difference)
-        return paint(RED, text_format("%s DIFFERS", contender->result.difference));
+        return text_paint(stdout, RED, text_format("%s DIFFERS", contender->result.difference));
     return is_baseline ? "baseline" : contender->own_output ? "its own" : "identical";
 }
 
@@ -69,7 +56,7 @@ static void print_row(const struct contender *contender, bool is_baseline, int l
                                                       : NULL;
     printf("  %-*s %8.3f s %s %-11s %5.2fx %7s  %s\n", label_width,
            text_printable(contender->label), result->seconds.median,
-           paint(colour, text_format("%7.2fx", speedup->median)),
+           text_paint(stdout, colour, text_format("%7.2fx", speedup->median)),
            is_baseline ? "" : text_format("(%.2f-%.2f)", speedup->lowest, speedup->highest),
            result->cost.median,
            isnan(result->adopted) ? "-" : text_format("%.0f%%", 100 * result->adopted),
@@ -114,13 +101,9 @@ static json_t *contender_json(const struct contest *contest, size_t index)
 {
     const struct contender *contender = &contest->contenders[index];
     const struct result *result = &contender->result;
-    json_t *command = json_array();
-    for (const char *const *word = contender->run.argv; *word; word++)
-        json_array_append_new(command, text_json(*word));
-
     json_t *object = json_object();
     json_object_set_new(object, "label", text_json(contender->label));
-    json_object_set_new(object, "command", command);
+    json_object_set_new(object, "command", text_json_list(contender->run.argv));
     json_object_set_new(object, "seconds", spread_json(result->seconds));
     json_object_set_new(object, "cpu_seconds", spread_json(result->cpu_seconds));
     json_object_set_new(object, "speedup", spread_json(result->speedup));

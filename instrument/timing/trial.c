@@ -3,6 +3,7 @@
  */
 #include "trial.h"
 #include "settings.h"
+#include "support/clock.h"
 #include "support/launch.h"
 #include "support/paths.h"
 #include "support/scratch.h"
@@ -14,26 +15,11 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 /* How long processes that outlive the program get to end and be counted. */
 static const double ORPHAN_GRACE_SECONDS = 0.2;
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec + time.tv_nsec * 1e-9;
-}
-
-static double cpu_seconds(const struct rusage *usage)
-{
-    return usage->ru_utime.tv_sec + usage->ru_stime.tv_sec +
-           (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1e-6;
-}
 
 static int open_or_die(const char *path, int flags)
 {
@@ -41,12 +27,6 @@ static int open_or_die(const char *path, int flags)
     if (fd < 0)
         die(EXIT_FAILURE, "cannot open %s: %s", path, strerror(errno));
     return fd;
-}
-
-static void pipe_or_die(int ends[2])
-{
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        die(EXIT_FAILURE, "cannot create a pipe: %s", strerror(errno));
 }
 
 static void set_environment(const struct invocation *invocation, const char *stats_path)
@@ -62,35 +42,31 @@ static void set_environment(const struct invocation *invocation, const char *sta
         setenv(setting_table[SETTING_WORKERS].variable, "0", true);
 }
 
+struct setup {
+    const struct invocation *invocation;
+    const int *streams;
+    const char *stats_path;
+};
+
+static void set_up_child(const void *argument)
+{
+    const struct setup *setup = argument;
+    set_environment(setup->invocation, setup->stats_path);
+    for (int fd = 0; fd < 3; fd++)
+        if (setup->streams[fd] == fd)
+            fcntl(fd, F_SETFD, 0);
+        else
+            dup2(setup->streams[fd], fd);
+}
+
 /* Takes over the three descriptors. */
 static pid_t spawn(const struct invocation *invocation, const int streams[3],
                    const char *stats_path)
 {
-    int report[2], error;
-    pipe_or_die(report);
-    fflush(NULL);
-    pid_t pid = fork();
-    if (pid < 0)
-        die(EXIT_FAILURE, "cannot start a process: %s", strerror(errno));
-    if (pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        set_environment(invocation, stats_path);
-        for (int fd = 0; fd < 3; fd++)
-            if (streams[fd] == fd)
-                fcntl(fd, F_SETFD, 0);
-            else
-                dup2(streams[fd], fd);
-        execvp(invocation->argv[0], (char *const *)invocation->argv);
-        error = errno;
-        (void)!write(report[1], &error, sizeof error);
-        _exit(EXIT_FAILURE);
-    }
+    pid_t pid = launch_child(invocation->argv, set_up_child,
+                             &(struct setup){invocation, streams, stats_path});
     for (int fd = 0; fd < 3; fd++)
         close(streams[fd]);
-    close(report[1]);
-    if (read(report[0], &error, sizeof error) == sizeof error)
-        launch_fail(invocation->argv[0], error);
-    close(report[0]);
     return pid;
 }
 
@@ -98,7 +74,7 @@ static pid_t spawn(const struct invocation *invocation, const int streams[3],
 static pid_t feed_through_pipe(int *input)
 {
     int ends[2];
-    pipe_or_die(ends);
+    launch_pipe(ends);
     const int streams[] = {*input, ends[1], open_or_die("/dev/null", O_WRONLY)};
     *input = ends[0];
     return spawn(&(struct invocation){.argv = WORDS("cat")}, streams, NULL);
@@ -107,7 +83,7 @@ static pid_t feed_through_pipe(int *input)
 static double reap_orphans(pid_t feeder)
 {
     double total = 0;
-    for (double deadline = now() + ORPHAN_GRACE_SECONDS; now() < deadline;) {
+    for (double deadline = clock_seconds() + ORPHAN_GRACE_SECONDS; clock_seconds() < deadline;) {
         struct rusage usage;
         pid_t pid = wait4(-1, NULL, WNOHANG | __WALL, &usage);
         if (pid < 0)
@@ -115,7 +91,7 @@ static double reap_orphans(pid_t feeder)
         if (pid == 0)
             usleep(1000);
         else if (pid != feeder)
-            total += cpu_seconds(&usage);
+            total += clock_cpu_seconds(&usage);
     }
     return total;
 }
@@ -144,12 +120,12 @@ void trial_run(const struct invocation *invocation, struct trial *trial)
     streams[2] = open_or_die(trial->err_path, O_WRONLY | O_CREAT | O_TRUNC);
     pid_t feeder = invocation->piped ? feed_through_pipe(&streams[0]) : 0;
 
-    double start = now();
+    double start = clock_seconds();
     struct rusage usage;
     if (wait4(spawn(invocation, streams, stats_path), &trial->status, 0, &usage) < 0)
         die(EXIT_FAILURE, "cannot wait for %s: %s", invocation->argv[0], strerror(errno));
-    trial->seconds = now() - start;
-    trial->cpu_seconds = cpu_seconds(&usage) + reap_orphans(feeder);
+    trial->seconds = clock_seconds() - start;
+    trial->cpu_seconds = clock_cpu_seconds(&usage) + reap_orphans(feeder);
     trial->peak_mb = usage.ru_maxrss / 1024.0;
     trial->adopted = take_adopted_share(stats_path);
 }

@@ -1,0 +1,385 @@
+/*
+ * causes.c - puts each loss down to a cause.
+ *
+ * The policy stops speculating where that fails, so the losses in the log are a sample. Each cause
+ * gets the share of the region's possible gain that it spoilt of the work that was tried.
+ */
+#include "causes.h"
+#include "home/adopt.h"
+#include "support/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    /* A running total or a call costs a worker about this much in each instance. */
+    SHORT_INSTANCE_NS = 2000,
+    /* Starting workers and learning what instances share take about this long. */
+    LITTLE_WORK_NS = 5000000,
+    /* A stuck worker loses at least one task, and none is shorter than this. */
+    SHORTEST_TASK_NS = 500000,
+    /* Unwinding is slow, and one instruction seldom has many callers. */
+    UNWINDINGS_EACH = 16,
+    MAX_BLAMED = 8,
+};
+
+/* Of the possible gain. Every loop loses a little while the runtime learns. */
+static const double NEGLIGIBLE = 0.08;
+
+/* Indices of causes that share a loss. */
+struct blame {
+    size_t causes[MAX_BLAMED], count;
+};
+
+struct process {
+    uint32_t pid;
+    struct memory memory;
+    struct blame differing;    /* since the last loss */
+    struct blame latest;       /* for the last failure, which voids the tasks after it */
+    double lost_ns;            /* in the task in hand */
+    bool is_unwatched;         /* the kernel does not tell which pages it writes */
+    const struct event *stuck; /* a scout's stop that may be only the end of the loop */
+};
+
+struct sighting {
+    uintptr_t pc;
+    unsigned unwindings;
+    struct place place;
+};
+
+struct inquiry {
+    const struct log *log;
+    const struct regions *regions;
+    struct causes causes;
+    double *tried_ns; /* for each region */
+    struct process *processes;
+    size_t process_count;
+    struct sighting *sightings;
+    size_t sighting_count;
+    /* Of the event in hand. */
+    struct process *process;
+    const struct region *region;
+};
+
+/* Finds the cause that is like `wanted`, or adds that. */
+static size_t cause_like(struct inquiry *inquiry, struct cause wanted)
+{
+    struct causes *causes = &inquiry->causes;
+    wanted.region = inquiry->region;
+    for (size_t i = 0; i < causes->count; i++) {
+        const struct cause *cause = &causes->list[i];
+        if (cause->kind == wanted.kind && cause->region == wanted.region &&
+            text_equal(cause->object.family, wanted.object.family) &&
+            text_equal(cause->object.owner, wanted.object.owner) &&
+            place_same_line(&cause->place, &wanted.place))
+            return i;
+    }
+    APPEND(causes->list, causes->count, wanted);
+    return causes->count - 1;
+}
+
+static struct blame blame_on(struct inquiry *inquiry, struct cause cause)
+{
+    return (struct blame){{cause_like(inquiry, cause)}, 1};
+}
+
+static void charge(struct inquiry *inquiry, struct blame blame, double lost_ns)
+{
+    for (size_t i = 0; i < blame.count; i++)
+        inquiry->causes.list[blame.causes[i]].lost_ns += lost_ns / (double)blame.count;
+}
+
+static void charge_kind(struct inquiry *inquiry, enum cause_kind kind, double lost_ns)
+{
+    charge(inquiry, blame_on(inquiry, (struct cause){.kind = kind}), lost_ns);
+}
+
+static double *tried_ns(const struct inquiry *inquiry)
+{
+    return &inquiry->tried_ns[inquiry->region - inquiry->regions->list];
+}
+
+/* An event without a stack is taken to be where its instruction last was. */
+static struct place locate(struct inquiry *inquiry, const struct event *event)
+{
+    const struct event_snapshot *snapshot = log_snapshot(event);
+    if (!snapshot)
+        return (struct place){0};
+    size_t at = 0;
+    while (at < inquiry->sighting_count && inquiry->sightings[at].pc != snapshot->pc)
+        at++;
+    if (at == inquiry->sighting_count)
+        APPEND(inquiry->sightings, inquiry->sighting_count, (struct sighting){.pc = snapshot->pc});
+    struct sighting *sighting = &inquiry->sightings[at];
+    if (!sighting->unwindings ||
+        (event->data_size > sizeof *snapshot && sighting->unwindings < UNWINDINGS_EACH)) {
+        sighting->place = place_of_event(inquiry->process->memory.image, event);
+        sighting->unwindings++;
+    }
+    return sighting->place;
+}
+
+static void add_place(struct places *places, struct place place)
+{
+    for (size_t i = 0; i < places->count; i++)
+        if (place_same_line(&places->list[i], &place))
+            return;
+    if (places->count < MAX_PLACES)
+        places->list[places->count++] = place;
+}
+
+static size_t cause_at_address(struct inquiry *inquiry, enum cause_kind kind,
+                               const struct event *event)
+{
+    struct object object = object_of(&inquiry->process->memory, event);
+    size_t index = cause_like(inquiry, (struct cause){.kind = kind, .object = object});
+    struct object *known = &inquiry->causes.list[index].object;
+    if (event->kind == EVENT_DIFFERENCE && !text_equal(known->name, object.name))
+        known->name = known->family;
+    return index;
+}
+
+static void note_access(struct inquiry *inquiry, const struct event *event)
+{
+    size_t index = cause_at_address(inquiry, CAUSE_DEPENDENCE, event);
+    struct cause *cause = &inquiry->causes.list[index];
+    add_place(event->kind == EVENT_READ ? &cause->reads : &cause->writes, locate(inquiry, event));
+}
+
+static void note_stub(struct inquiry *inquiry, const struct event *event)
+{
+    size_t index = cause_like(inquiry, (struct cause){.kind = CAUSE_STUBS});
+    struct cause *cause = &inquiry->causes.list[index];
+    if (!cause->reads.count)
+        cause->neighbour = object_of(&inquiry->process->memory, event);
+    add_place(&cause->reads, locate(inquiry, event));
+}
+
+static void note_difference(struct inquiry *inquiry, const struct event *event)
+{
+    struct blame *differing = &inquiry->process->differing;
+    size_t index = cause_at_address(inquiry, CAUSE_DEPENDENCE, event), at = 0;
+    if (event->values[2]) {
+        inquiry->process->latest = (struct blame){{index}, 1};
+        return;
+    }
+    while (at < differing->count && differing->causes[at] != index)
+        at++;
+    if (at == differing->count && at < MAX_BLAMED)
+        differing->causes[differing->count++] = index;
+}
+
+static enum cause_kind kind_of_loss(enum verdict verdict, bool is_at_marker)
+{
+    switch (verdict) {
+    case WRONG_PAGES:
+    case WRONG_MAPPINGS:
+    case WRONG_HEAP:
+        return CAUSE_CHANGED_PAGES;
+    case WRONG_CLOCK:
+        return CAUSE_CLOCK;
+    default:
+        return is_at_marker && verdict != WRONG_BYTES ? CAUSE_CONTROL : CAUSE_CALL_RESULT;
+    }
+}
+
+static void note_loss(struct inquiry *inquiry, const struct event *event)
+{
+    struct process *process = inquiry->process;
+    struct blame blame = process->differing;
+    process->differing.count = 0;
+    bool is_at_marker = event->values[2] == AT_MARKER;
+    if (!blame.count)
+        blame = blame_on(
+            inquiry,
+            (struct cause){.kind = kind_of_loss((enum verdict)event->values[0], is_at_marker)});
+    double lost_ns = (double)event->values[1];
+    charge(inquiry, blame, lost_ns);
+    process->lost_ns += lost_ns;
+    if (is_at_marker || lost_ns > region_instance_ns(inquiry->region) / 4)
+        process->latest = blame;
+}
+
+static bool is_input(uint64_t call)
+{
+    return call == SYS_read || call == SYS_readv || call == SYS_pread64 || call == SYS_preadv ||
+           call == SYS_recvfrom || call == SYS_recvmsg;
+}
+
+static struct blame blame_stop(struct inquiry *inquiry, const struct event *stop)
+{
+    static const enum cause_kind kinds[] = {
+        [STOP_SYSTEM_CALL] = CAUSE_SYSTEM_CALL, [STOP_CLOCK] = CAUSE_CLOCK,
+        [STOP_ACCESS] = CAUSE_ACCESS,           [STOP_INSTRUCTION] = CAUSE_INSTRUCTION,
+        [STOP_ALLOCATION] = CAUSE_ALLOCATION,   [STOP_TOO_LARGE] = CAUSE_MEMORY,
+        [STOP_TIMEOUT] = CAUSE_BETWEEN};
+    if (stop->values[0] >= COUNT_OF(kinds))
+        return (struct blame){0};
+    struct cause cause = {.kind = kinds[stop->values[0]],
+                          .detail = stop->values[1],
+                          .is_between = log_is_scouts_stop(stop)};
+    if (cause.kind == CAUSE_SYSTEM_CALL && is_input(cause.detail))
+        cause.kind = CAUSE_INPUT;
+    if (cause.kind != CAUSE_MEMORY)
+        cause.place = locate(inquiry, stop);
+    return blame_on(inquiry, cause);
+}
+
+/* What a task cost although its work was adopted. */
+static void charge_overheads(struct inquiry *inquiry, const struct event *task)
+{
+    const uint64_t *values = task->values;
+    const struct event *tracking = log_note(inquiry->log, task, EVENT_TRACKING);
+    uint64_t running_ns = excess(values[TASK_ENDED], values[TASK_BEGAN]);
+    charge_kind(inquiry, CAUSE_BETWEEN, (double)excess(values[TASK_SPENT_NS], running_ns));
+    charge_kind(inquiry, inquiry->process->is_unwatched ? CAUSE_UNWATCHED_MEMORY : CAUSE_MEMORY,
+                (double)values[TASK_OVERHEAD_NS]);
+    uint64_t idle_ns = excess(running_ns, values[TASK_WORK_NS]);
+    uint64_t stub_ns = tracking ? min(tracking->values[1], idle_ns) : 0;
+    charge_kind(inquiry, CAUSE_STUBS, (double)stub_ns);
+    charge_kind(inquiry, CAUSE_MEMORY, (double)(idle_ns - stub_ns));
+}
+
+static void note_task(struct inquiry *inquiry, const struct event *task)
+{
+    struct process *process = inquiry->process;
+    const uint64_t *values = task->values;
+    double spent_ns = (double)values[TASK_SPENT_NS], work_ns = (double)values[TASK_WORK_NS];
+    bool has_failed = process->lost_ns > (double)values[TASK_ADOPTED_NS];
+    const struct event *stop = log_note(inquiry->log, task, EVENT_STOP);
+    double claimed_ns = (double)values[TASK_INSTANCES] * region_instance_ns(inquiry->region);
+    *tried_ns(inquiry) += stop ? fmax(spent_ns, claimed_ns) : spent_ns;
+    /* On stale data a worker can stop anywhere. */
+    if (stop && !has_failed)
+        process->latest = blame_stop(inquiry, stop);
+    if (stop)
+        charge(inquiry, process->latest, fmax(spent_ns, claimed_ns) - work_ns);
+    else if (has_failed || (!values[TASK_WORK_NS] && process->latest.count))
+        charge(inquiry, process->latest, fmax(spent_ns - work_ns, 0));
+    else
+        charge_overheads(inquiry, task);
+    if (!stop && !has_failed && values[TASK_ADOPTED_NS])
+        process->latest.count = 0;
+    process->lost_ns = 0;
+}
+
+/* A scout's stop counts once home has gone past it in the same region. */
+static void review_stuck(struct inquiry *inquiry, const struct event *event)
+{
+    const struct event *stop = inquiry->process->stuck;
+    if (!stop || event->lane || event->own_instance <= stop->own_instance)
+        return;
+    inquiry->process->stuck = NULL;
+    if (event->own_site != stop->own_site || event->site != stop->site)
+        return;
+    double lost_ns = fmax(region_instance_ns(inquiry->region), SHORTEST_TASK_NS);
+    charge(inquiry, blame_stop(inquiry, stop), lost_ns);
+    *tried_ns(inquiry) += lost_ns;
+}
+
+/* A new process may be a fork, which has the modules of the one before and does not log them. */
+static struct process *process_of(struct inquiry *inquiry, const struct event *event)
+{
+    for (size_t i = inquiry->process_count; i--;)
+        if (inquiry->processes[i].pid == event->pid)
+            return &inquiry->processes[i];
+    struct process process = {.pid = event->pid};
+    process.memory.image = inquiry->process ? inquiry->process->memory.image : NULL;
+    APPEND(inquiry->processes, inquiry->process_count, process);
+    return &inquiry->processes[inquiry->process_count - 1];
+}
+
+static void take_event(struct inquiry *inquiry, const struct event *event)
+{
+    struct process *process = inquiry->process = process_of(inquiry, event);
+    memory_learn(&process->memory, event);
+    inquiry->region = regions_find(inquiry->regions, event);
+    if (!inquiry->region || !process->memory.image)
+        return;
+    review_stuck(inquiry, event);
+    switch (event->kind) {
+    case EVENT_FORK:
+        process->is_unwatched = !event->values[2];
+        break;
+    case EVENT_READ:
+    case EVENT_WRITE:
+        note_access(inquiry, event);
+        break;
+    case EVENT_STUB:
+        note_stub(inquiry, event);
+        break;
+    case EVENT_DIFFERENCE:
+        note_difference(inquiry, event);
+        break;
+    case EVENT_LOSS:
+        note_loss(inquiry, event);
+        break;
+    case EVENT_TASK:
+        note_task(inquiry, event);
+        break;
+    case EVENT_STOP:
+        locate(inquiry, event);
+        if (log_is_scouts_stop(event))
+            process->stuck = event;
+        break;
+    default:
+        break;
+    }
+}
+
+/* Turns a region's sample of losses into time, and voids the causes that hardly matter. */
+static void extrapolate(struct inquiry *inquiry, unsigned workers)
+{
+    const struct region *region = inquiry->region;
+    double possible_ns = region_work_ns(region) * workers / (workers + 1);
+    double missed_ns = fmax(possible_ns - region_saved_ns(region), 0);
+    double scale = possible_ns / fmax(*tried_ns(inquiry), 1);
+    /* Whatever else goes wrong in such a region, curing it would gain nothing. */
+    enum cause_kind overriding = region_work_ns(region) < LITTLE_WORK_NS ? CAUSE_LITTLE_WORK
+                                 : region_instance_ns(region) < SHORT_INSTANCE_NS
+                                     ? CAUSE_SHORT_INSTANCES
+                                     : CAUSE_KINDS;
+    if (overriding != CAUSE_KINDS)
+        charge_kind(inquiry, overriding, INFINITY);
+    for (size_t i = 0; i < inquiry->causes.count; i++) {
+        struct cause *cause = &inquiry->causes.list[i];
+        if (cause->region != region)
+            continue;
+        cause->lost_ns *= scale;
+        if (fmin(cause->lost_ns, missed_ns) < NEGLIGIBLE * possible_ns)
+            cause->lost_ns = 0;
+        cause->rank = cause->lost_ns;
+        cause->lost_ns = fmin(cause->lost_ns, missed_ns);
+    }
+}
+
+static int compare_causes(const void *first, const void *second)
+{
+    const struct cause *a = first, *b = second;
+    return (a->rank < b->rank) - (a->rank > b->rank);
+}
+
+struct causes causes_find(const struct log *log, const struct regions *regions)
+{
+    struct inquiry inquiry = {.log = log,
+                              .regions = regions,
+                              .tried_ns = allocated(calloc(regions->count + 1, sizeof(double)))};
+    unsigned workers = 1;
+    for (size_t i = 0; i < log->count; i++) {
+        take_event(&inquiry, log->events[i]);
+        workers = (unsigned)max(workers, log->events[i]->lane);
+    }
+    for (size_t i = 0; i < regions->count; i++) {
+        inquiry.region = &regions->list[i];
+        extrapolate(&inquiry, workers);
+    }
+    struct causes causes = inquiry.causes;
+    if (causes.count)
+        qsort(causes.list, causes.count, sizeof *causes.list, compare_causes);
+    while (causes.count && !(causes.list[causes.count - 1].lost_ns > 0))
+        causes.count--;
+    free(inquiry.tried_ns);
+    free(inquiry.processes);
+    free(inquiry.sightings);
+    return causes;
+}
