@@ -23,6 +23,7 @@ struct mapping {
     uint8_t kind;
     bool is_writable; /* by a worker, so never if it is shared */
     bool is_anonymous;
+    bool has_variables; /* a module's few pages, which hold a little of everything */
 };
 
 struct inheritance {

@@ -28,7 +28,7 @@ uint64_t collect_overhead_ns;
 static struct {
     struct region *region; /* NULL if there is none */
     unsigned lane;
-    uint64_t start, end, taken_ns, began_ns, ended_ns, spent_ns;
+    uint64_t start, end, began_ns, ended_ns, spent_ns;
     const struct task *task;
     const struct segment *next, *last;
     uint64_t segments, work_ns, adopted_ns, reached, counted;
@@ -36,7 +36,8 @@ static struct {
     bool was_taken_over, has_failed, was_instructive, reached_end;
 } hand;
 static uint64_t generation, last_heard_ns, successes;
-static unsigned puzzles; /* failures in a row that a correction has not cured */
+static uint64_t synced_at; /* in tasks */
+static unsigned puzzles;   /* failures in a row that a correction has not cured */
 
 void collect_reset(void)
 {
@@ -45,6 +46,7 @@ void collect_reset(void)
     collect_need = NEED_NOTHING;
     last_heard_ns = home_clock();
     successes = puzzles = 0;
+    synced_at = stats.tasks;
 }
 
 bool collect_has_task(void)
@@ -134,7 +136,7 @@ static void conclude(void)
     struct region *region = hand.region;
     skip_to(UINT64_MAX);
     uint64_t instances =
-        hand.was_taken_over ? max(hand.reached + 1 - hand.start, 1) : hand.end - hand.start;
+        hand.was_taken_over ? excess(hand.reached, hand.start) + 1 : hand.end - hand.start;
     /* A task that stopped early has lost the rest, unless it was home that stopped it. */
     uint64_t expected_ns = hand.was_taken_over ? 0 : instances * region->instance_ns / 8;
     bool success = !hand.has_failed && hand.adopted_ns && 2 * hand.adopted_ns >= hand.work_ns &&
@@ -143,8 +145,6 @@ static void conclude(void)
         need(NEED_FORK);
     successes += success;
     puzzles = success ? 0 : puzzles;
-    if (hand.was_taken_over && success)
-        region->take_over_ns = (3 * region->take_over_ns + excess(home_clock(), hand.taken_ns)) / 4;
     stats.tasks++;
     events_about(hand.start, region->site);
     EVENT(EVENT_TASK, hand.lane, instances, hand.began_ns, hand.ended_ns, hand.work_ns,
@@ -216,7 +216,7 @@ bool collect_has_stalled(const struct region *region)
 }
 
 /* Asks for the task as it stands. Home never waits long for a slow, stuck or dead worker. */
-static void call_in(unsigned index, const struct region *region)
+static void call_in(unsigned index, struct region *region)
 {
     struct lane *lane = &schedule->lanes[index];
     struct claim *claim = oldest(index);
@@ -242,13 +242,15 @@ static void call_in(unsigned index, const struct region *region)
         os_wait(&claim->done, false, min(next_kick, start + patience) - now);
         lane->home_sleeps = false;
     }
+    /* Adopting what the worker had live costs about as much again. */
+    if (successes)
+        region->take_over_ns = (3 * region->take_over_ns + 2 * (now - start)) / 4;
 }
 
 static void take_in_hand(unsigned index, struct region *region)
 {
     const struct claim *claim = oldest(index);
     bool is_running = !claim->done;
-    uint64_t now = home_clock();
     if (is_running)
         call_in(index, region);
     const struct task *task = team_task(index, claim);
@@ -258,7 +260,6 @@ static void take_in_hand(unsigned index, struct region *region)
                               .end = claim->end,
                               .task = task,
                               .was_taken_over = is_running};
-    hand.taken_ns = now;
     hand.began_ns = claim->began_ns;
     hand.ended_ns = claim->done ? claim->ended_ns : home_clock();
     hand.spent_ns = claim->done ? claim->spent_ns : excess(hand.ended_ns, hand.began_ns);
@@ -323,9 +324,10 @@ static void learn(const struct segment *segment, enum verdict verdict)
                      (3 * lost_ns > hand.instance_ns && 8 * lost_ns > hand.region->instance_ns);
     bool is_worth_watching = hand.end == hand.start + 1 && lost_ns > hand.instance_ns &&
                              3 * lost_ns > hand.region->instance_ns;
-    struct lore_news news = verdict == WRONG_BYTES
-                                ? lore_learn(hand.task, segment, is_worth_watching)
-                                : (struct lore_news){0};
+    struct lore_news news =
+        verdict == WRONG_BYTES
+            ? lore_learn(hand.task, segment, is_worth_watching, stats.tasks == synced_at)
+            : (struct lore_news){0};
     EVENT(EVENT_LOSS, verdict, lost_ns, segment->start);
     if (!is_costly || verdict == WRONG_CLOCK)
         return;

@@ -1,11 +1,13 @@
 #include "lore.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "adopt.h"
 #include "bits.h"
 #include "events.h"
 #include "guard.h"
+#include "hooks.h"
 #include "plan.h"
 #include "written.h"
 
@@ -65,6 +67,16 @@ static size_t add(uintptr_t page)
     return at;
 }
 
+/* The allocator's next blocks, such as a stream's buffer, share a page with its last ones. */
+void lore_guess(void)
+{
+    void *probe = NEXT(malloc)(PAGE);
+    uintptr_t header = (uintptr_t)probe - sizeof(size_t);
+    NEXT(free)(probe);
+    if (probe)
+        bits_set(lore.pages[add(round_down(header, PAGE))].suspects, header % PAGE, PAGE);
+}
+
 static void watch(uintptr_t address)
 {
     const uint64_t *word = (const uint64_t *)round_down(address, sizeof *word);
@@ -79,7 +91,7 @@ static void watch(uintptr_t address)
 struct lesson {
     const struct task *task;
     const struct segment *segment;
-    bool was_costly, has_news, was_blind;
+    bool was_costly, is_fresh, has_news, was_blind;
     size_t new_pages, logged, culprit_count;
     uintptr_t culprits[FEW_BYTES];
 };
@@ -117,7 +129,7 @@ static void learn_from(struct lesson *lesson, const struct record *record,
     for (size_t i = 0; i < size; i++)
         differing += read[i] != actual[i];
     /* Data that an earlier phase has replaced is merely stale. */
-    if (differing > FEW_BYTES && !is_recurring)
+    if (differing > FEW_BYTES && !is_recurring && !lesson->is_fresh)
         return;
     written_expect((struct range){page, page + PAGE});
     for (size_t i = 0; i < size; i++) {
@@ -150,9 +162,11 @@ static bool learn(const void *argument)
     return true;
 }
 
-struct lore_news lore_learn(const struct task *task, const struct segment *segment, bool was_costly)
+struct lore_news lore_learn(const struct task *task, const struct segment *segment, bool was_costly,
+                            bool is_fresh)
 {
-    struct lesson lesson = {.task = task, .segment = segment, .was_costly = was_costly};
+    struct lesson lesson = {
+        .task = task, .segment = segment, .was_costly = was_costly, .is_fresh = is_fresh};
     bool was_watching = lore_is_watching();
     if (!guard_run(learn, &lesson))
         lesson.new_pages = MAX_LORE_PAGES;

@@ -16,9 +16,14 @@ struct lore_news {
     bool is_any;  /* pages, suspects or words to watch */
 };
 
-/* Learns from a segment whose bytes differ. */
-struct lore_news lore_learn(const struct task *task, const struct segment *segment,
-                            bool was_costly);
+/*
+ * Learns from a segment whose bytes differ. If the worker `is_fresh` from its fork,
+ * only the instances since then can have made the difference.
+ */
+struct lore_news lore_learn(const struct task *task, const struct segment *segment, bool was_costly,
+                            bool is_fresh);
+/* Before the first fork: notes what is likely to differ, so that the first task need not fail. */
+void lore_guess(void);
 /* Counts a finished task, and forgets what has long been of no use. */
 void lore_age(void);
 void lore_publish(void);

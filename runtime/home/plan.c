@@ -27,6 +27,10 @@ enum {
     FAR_BEHIND = 20000,
     /* Instances to let pass when no worker can be started. */
     RETRY_AFTER = 16,
+    /* A fork is cheap if it, and the new worker's first faults, take this share of an instance. */
+    FORK_SHARE = 6,
+    WARM_UP_NS = 1000000,
+    WORTH_DECIDING_MIDWAY_NS = 300000,
     /* Workers keep further ahead if a take-over costs more than this share of an instance. */
     TAKE_OVER_SHARE = 50,
 };
@@ -41,6 +45,12 @@ static struct {
     struct region *region;
     uint64_t instance, ns;
 } timed;
+
+/* The last at which home began to adopt. */
+static struct {
+    struct context context;
+    struct flow flow;
+} marker;
 
 uint64_t home_clock(void)
 {
@@ -90,22 +100,6 @@ void home_publish_plan(void)
     }
 }
 
-void home_resume(struct context *context)
-{
-    if (schedule) {
-        int saved = errno;
-        count_overhead();
-        collect_tidy();
-        plan.requests = schedule->requests;
-        plan.next_stop = collect_need && plan.is_speculating ? 0 : collect_next_stop();
-        plan.holds_position = collect_has_task();
-        plan_publish_position();
-        errno = saved;
-    }
-    home_leave();
-    context_resume(context, home_signal_mask);
-}
-
 void plan_note_run(uint64_t next_instance)
 {
     if (!timed.region)
@@ -144,10 +138,17 @@ static bool is_far_behind(void)
     return schedule->lanes[0].position + FAR_BEHIND < flow.instance && !plan.is_speculating;
 }
 
+/* A fork cures all staleness, and a correction only what is known. */
+static bool is_fork_cheap(void)
+{
+    return plan.region->instance_ns > FORK_SHARE * (team_start_ns + WARM_UP_NS);
+}
+
 static void speculate(const struct context *context)
 {
     last_speculated_ns = entered_ns;
-    if (!schedule || collect_need == NEED_FORK || is_far_behind()) {
+    if (!schedule || collect_need == NEED_FORK || is_far_behind() ||
+        (collect_need && is_fork_cheap())) {
         if (team_obstacle || !team_start(context)) {
             plan.region->declined =
                 RETRY_AFTER + team_start_ns * 100 / max(plan.region->instance_ns, 1000);
@@ -194,6 +195,58 @@ static void review(struct region *region)
         collect_need = NEED_CORRECTION;
 }
 
+/* Asks the policy, and brings the workers into line with its answer. `context` is a marker's. */
+static void decide(const struct context *context)
+{
+    struct region *region = plan.region;
+    if (schedule && collect_need)
+        collect_cancel(region, false);
+    bool may_speculate = !plan.is_declined && region_may_speculate(region);
+    if (may_speculate)
+        speculate(context);
+    else
+        decline();
+    plan.is_speculating = may_speculate && schedule;
+    plan.next_decision = flow.instance + (region_task_instances(region) + 1) / 2;
+    if (plan.is_speculating)
+        team_notify();
+}
+
+/*
+ * A failure has left home with the rest of a long instance. Workers need not wait for
+ * the next marker: they skip this instance anyway, so its marker and the memory as it is
+ * now are a good enough start.
+ */
+static void decide_midway(void)
+{
+    struct flow now = flow;
+    flow = marker.flow;
+    decide(&marker.context);
+    flow = now;
+}
+
+void home_resume(struct context *context)
+{
+    if (schedule) {
+        int saved = errno;
+        count_overhead();
+        collect_tidy();
+        if (collect_need && plan.is_speculating && flow.frame &&
+            flow.instance == marker.flow.instance &&
+            plan.region->instance_ns > WORTH_DECIDING_MIDWAY_NS)
+            decide_midway();
+        errno = saved;
+    }
+    if (schedule) {
+        plan.requests = schedule->requests;
+        plan.next_stop = collect_need && plan.is_speculating ? 0 : collect_next_stop();
+        plan.holds_position = collect_has_task();
+        plan_publish_position();
+    }
+    home_leave();
+    context_resume(context, home_signal_mask);
+}
+
 void home_arrive(struct context *context)
 {
     struct region *region = plan.region;
@@ -216,26 +269,18 @@ void home_arrive(struct context *context)
             team_notify();
         const struct segment *segment = collect_at_marker(region);
         errno = saved;
-        if (segment)
+        if (segment) {
+            memcpy(&marker.context, context, CALL_CONTEXT_SIZE);
+            marker.flow = flow;
             chain_run(segment, context);
+        }
         count_overhead();
         collect_tidy();
     }
 
     /* Home runs this instance itself. */
-    if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit) {
-        if (schedule && collect_need)
-            collect_cancel(region, false);
-        bool may_speculate = !plan.is_declined && region_may_speculate(region);
-        if (may_speculate)
-            speculate(context);
-        else
-            decline();
-        plan.is_speculating = may_speculate && schedule;
-        plan.next_decision = flow.instance + (region_task_instances(region) + 1) / 2;
-        if (plan.is_speculating)
-            team_notify();
-    }
+    if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit)
+        decide(context);
     errno = saved;
     timed.region = region;
     timed.instance = flow.instance;

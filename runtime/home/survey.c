@@ -9,11 +9,19 @@
 #include "inheritance.h"
 #include "rebind.h"
 
-enum { MAX_TRUSTED = 4 * MAX_WINDOWS, MAPS_SIZE = MAX_MAPPINGS * 128 };
+enum {
+    MAX_TRUSTED = 4 * MAX_WINDOWS,
+    MAPS_SIZE = MAX_MAPPINGS * 128,
+    FEW_VARIABLES = 16 << 10,
+    FEW_ZEROED = 64 << 10
+};
 
 /* Parts of modules that are read-only once they are loaded. */
 static struct range trusted[MAX_TRUSTED];
 static size_t trusted_count;
+/* Their writable parts, the program's first. */
+static struct range module_data[MAX_WINDOWS];
+static size_t data_count;
 static unsigned long long module_changes;
 static bool has_new_modules;
 
@@ -76,6 +84,8 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
     for (const ElfW(Phdr) *part = parts; part < end && trusted_count < MAX_TRUSTED; part++) {
         uintptr_t start = module->dlpi_addr + part->p_vaddr, stop = start + part->p_memsz;
         struct range range = {round_down(start, PAGE), round_up(stop, PAGE)};
+        if (part->p_type == PT_LOAD && part->p_flags & PF_W && data_count < MAX_WINDOWS)
+            module_data[data_count++] = range;
         if (part->p_type == PT_GNU_RELRO)
             range.end = round_down(stop, PAGE);
         else if (part->p_type != PT_LOAD || part->p_flags & PF_W)
@@ -92,7 +102,7 @@ void survey_modules(void)
     if (!survey_is_outdated())
         return;
     dl_iterate_phdr(count_changes, &module_changes);
-    trusted_count = 0;
+    trusted_count = data_count = 0;
     has_new_modules = true;
     dl_iterate_phdr(note_module, NULL);
     drop_stale_windows();
@@ -120,6 +130,14 @@ static bool is_trusted(struct range range)
     return range.start >= range.end;
 }
 
+static const struct range *data_at(uintptr_t address)
+{
+    for (size_t i = 0; i < data_count; i++)
+        if (range_holds(module_data[i], address))
+            return &module_data[i];
+    return NULL;
+}
+
 static bool starts_with(const char *text, const char *prefix)
 {
     return !strncmp(text, prefix, strlen(prefix));
@@ -141,11 +159,17 @@ static struct mapping classify(struct range range, const char *access, const cha
                              : is_file                           ? MAPPING_FILE
                                                                  : MAPPING_FORBIDDEN;
     /* A module's data is as safe from changes to its file as its code is. */
-    if (kind == MAPPING_FILE && !is_shared &&
-        is_trusted((struct range){range.start - PAGE, range.start}) && is_writable)
+    const struct range *data = is_writable && !is_shared ? data_at(range.start) : NULL;
+    if (kind == MAPPING_FILE && data)
         kind = MAPPING_PLAIN;
+    size_t size = range.end - range.start;
+    /* The program's zeroed data is mostly arrays. */
+    bool has_variables =
+        data && range.end <= data->end &&
+        (is_anonymous ? data != module_data && size <= FEW_ZEROED : size <= FEW_VARIABLES);
     return (struct mapping){range, (uint8_t)kind,
-                            is_writable && !is_shared && kind != MAPPING_FORBIDDEN, is_anonymous};
+                            is_writable && !is_shared && kind != MAPPING_FORBIDDEN, is_anonymous,
+                            has_variables};
 }
 
 static bool add(struct mapping mapping, struct range part)

@@ -208,6 +208,8 @@ bool team_start(const struct context *context)
     }
     span_recall_all();
     survey_modules();
+    if (!team_generation)
+        lore_guess();
     inheritance.task_file = map_shared_memory();
     if (inheritance.task_file < 0)
         return false;

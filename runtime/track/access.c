@@ -24,7 +24,6 @@ enum {
     HOT_SAMPLES = 10,
     /* In one task, wary instructions may share this many pages by merely reading them. */
     WARY_BUDGET = 24,
-    SMALL_DATA = 4 * PAGE,
     GATE_COST_NS = 40,
     COPY_COST_NS = 250, /* for each instruction */
 };
@@ -95,11 +94,7 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     size_t stream = stream_length(address, mapping, is_write);
     /* Reading ahead in a file could pass its end. */
     size_t most = mapping->kind == MAPPING_FILE ? 1 : (stream + 1) / 2;
-    /* A module's few pages of variables hold a little of everything. */
-    bool is_variables = mapping->kind == MAPPING_PLAIN && mapping->is_writable &&
-                        !mapping->is_anonymous &&
-                        mapping->range.end - mapping->range.start <= SMALL_DATA;
-    if (page->suspects || (is_variables && !page->is_stable)) {
+    if (page->suspects || (mapping->has_variables && !page->is_stable)) {
         page_share(start);
     } else if (is_write && (stream || unwritten_is_open(start))) {
         size_t count = run_length(start, mapping, most);

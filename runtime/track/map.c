@@ -76,7 +76,7 @@ bool map_ensure(struct range range)
         struct range hole = {at, next ? min(next->range.start, end) : end};
         if (!os_map_at(hole.start, hole.end - hole.start, PROT_NONE))
             return false;
-        map_add((struct mapping){hole, MAPPING_PLAIN, true, true});
+        map_add((struct mapping){hole, MAPPING_PLAIN, .is_writable = true, .is_anonymous = true});
         at = hole.end;
     }
     return true;
@@ -88,7 +88,7 @@ bool map_forbid(struct range range)
     if (!map_find(range.start) || mapping->range.start != range.start ||
         mapping->range.end != range.end || mapping->kind == MAPPING_TRUSTED)
         return false;
-    *mapping = (struct mapping){range, MAPPING_FORBIDDEN, false, false};
+    *mapping = (struct mapping){range, .kind = MAPPING_FORBIDDEN};
     if (OS(mmap, range.start, range.end - range.start, PROT_NONE,
            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) < 0)
         worker_give_up();

@@ -273,7 +273,7 @@ static enum guess guess_mapping(const uintptr_t *arguments, long *result)
     map_add((struct mapping){{start, start + size},
                              is_anonymous ? MAPPING_PLAIN : MAPPING_FILE,
                              is_writable,
-                             is_anonymous});
+                             .is_anonymous = is_anonymous});
     return GUESSED;
 }
 
