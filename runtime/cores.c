@@ -1,5 +1,5 @@
 /*
- * cores.c - how many cores this process can keep busy.
+ * cores.c - how many cores, and how much memory, this process may use.
  *
  * Runs inside the user's program: no malloc, no stdio stream, no descriptor left open.
  */
@@ -40,45 +40,57 @@ static long long read_field(const char *mount, const char *group, const char *fi
     return strtoll(second ? strchrnul(text, ' ') : text, NULL, 10);
 }
 
-static unsigned own_quota(const char *mount, const char *group, bool version_2)
+/* One group's own limit, or ULLONG_MAX. */
+typedef unsigned long long limit_reader(const char *mount, const char *group, bool version_2);
+
+static unsigned long long own_quota(const char *mount, const char *group, bool version_2)
 {
     long long quota = read_field(mount, group, version_2 ? "cpu.max" : "cpu.cfs_quota_us", false);
     if (quota <= 0)
-        return UINT_MAX;
+        return ULLONG_MAX;
     long long period =
         read_field(mount, group, version_2 ? "cpu.max" : "cpu.cfs_period_us", version_2);
     if (period <= 0)
-        return UINT_MAX;
+        return ULLONG_MAX;
     return MAX(1, MIN((quota + period / 2) / period, MOST_CPUS));
 }
 
-/* Climbing also finds a container's group, which is mounted as the root under any name. */
-static unsigned inherited_quota(const char *mount, char *group, bool version_2)
+static unsigned long long own_memory(const char *mount, const char *group, bool version_2)
 {
-    unsigned cores = UINT_MAX;
-    for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
-        *end = '\0';
-        unsigned own = own_quota(mount, group, version_2);
-        cores = MIN(cores, own);
-    }
-    return cores;
+    long long bytes =
+        read_field(mount, group, version_2 ? "memory.max" : "memory.limit_in_bytes", false);
+    return bytes > 0 ? (unsigned long long)bytes : ULLONG_MAX;
 }
 
-static bool lists_cpu(char *controllers)
+/* Climbing also finds a container's group, which is mounted as the root under any name. */
+static unsigned long long inherited_limit(const char *mount, char *group, bool version_2,
+                                          limit_reader *own_limit)
+{
+    unsigned long long limit = ULLONG_MAX;
+    for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        unsigned long long own = own_limit(mount, group, version_2);
+        limit = MIN(limit, own);
+    }
+    return limit;
+}
+
+static bool lists(char *controllers, const char *controller)
 {
     while (controllers)
-        if (strcmp(strsep(&controllers, ","), "cpu") == 0)
+        if (strcmp(strsep(&controllers, ","), controller) == 0)
             return true;
     return false;
 }
 
-unsigned cores_in_quota(const char *membership, const char *mount)
+static unsigned long long tightest(const char *membership, const char *mount,
+                                   const char *controller, limit_reader *own_limit)
 {
     char text[4096], version_1_mount[256];
     read_text(membership, text, sizeof text);
-    (void)snprintf(version_1_mount, sizeof version_1_mount, "%s/cpu", mount);
+    (void)snprintf(version_1_mount, sizeof version_1_mount, "%s/%s", mount, controller);
 
-    unsigned cores = UINT_MAX;
+    unsigned long long limit = ULLONG_MAX;
     /* Each line reads ID:CONTROLLERS:GROUP, and version 2 lists no controllers; see cgroups(7). */
     for (char *rest = text; rest;) {
         char *line = strsep(&rest, "\n");
@@ -87,12 +99,24 @@ unsigned cores_in_quota(const char *membership, const char *mount)
         if (!line)
             continue;
         bool version_2 = !*controllers;
-        if (version_2 || lists_cpu(controllers)) {
-            unsigned quota = inherited_quota(version_2 ? mount : version_1_mount, line, version_2);
-            cores = MIN(cores, quota);
+        if (version_2 || lists(controllers, controller)) {
+            unsigned long long own =
+                inherited_limit(version_2 ? mount : version_1_mount, line, version_2, own_limit);
+            limit = MIN(limit, own);
         }
     }
-    return cores;
+    return limit;
+}
+
+unsigned cores_in_quota(const char *membership, const char *mount)
+{
+    unsigned long long cores = tightest(membership, mount, "cpu", own_quota);
+    return (unsigned)MIN(cores, UINT_MAX);
+}
+
+unsigned long long memory_in_quota(const char *membership, const char *mount)
+{
+    return tightest(membership, mount, "memory", own_memory);
 }
 
 unsigned cores_usable(void)
@@ -101,6 +125,6 @@ unsigned cores_usable(void)
     if (sched_getaffinity(0, sizeof mask, mask) != 0)
         return 1;
     unsigned allowed = CPU_COUNT_S(sizeof mask, mask);
-    unsigned quota = cores_in_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    unsigned quota = cores_in_quota(CGROUP_MEMBERSHIP, CGROUP_MOUNT);
     return MIN(allowed, quota);
 }

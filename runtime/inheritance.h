@@ -33,7 +33,8 @@ struct inheritance {
     uint64_t forked_ns;
     cpu_set_t cores; /* that the program may use */
     bool overlap_clocks;
-    size_t memory_limit;
+    size_t memory_limit;  /* for the pages that a worker changes, and its tables */
+    size_t task_limit;    /* for its task buffer, and again for tasks that home has yet to take */
     struct range runtime; /* the library's own code and data */
     struct context context;
 

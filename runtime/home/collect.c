@@ -22,7 +22,7 @@ enum {
 };
 
 enum need collect_need;
-uint64_t collect_overhead_ns;
+uint64_t collect_overhead_ns, collect_warm_up_ns;
 
 /* The task in hand. */
 static struct {
@@ -143,6 +143,8 @@ static void conclude(void)
                    (hand.adopted_ns >= expected_ns || hand.reached_end);
     if (!success && schedule->lanes[hand.lane].outdated)
         need(NEED_FORK);
+    if (stats.tasks == synced_at)
+        collect_warm_up_ns = excess(hand.spent_ns, hand.work_ns);
     successes += success;
     puzzles = success ? 0 : puzzles;
     stats.tasks++;

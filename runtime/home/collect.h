@@ -12,6 +12,8 @@
 enum need { NEED_NOTHING, NEED_CORRECTION, NEED_FORK };
 
 extern enum need collect_need;
+/* What a new worker's first task has lately cost beyond its work. */
+extern uint64_t collect_warm_up_ns;
 /* Time that home has spent in the runtime since the policy last heard of it. */
 extern uint64_t collect_overhead_ns;
 

@@ -29,7 +29,6 @@ enum {
     RETRY_AFTER = 16,
     /* A fork is cheap if it, and the new worker's first faults, take this share of an instance. */
     FORK_SHARE = 6,
-    WARM_UP_NS = 1000000,
     WORTH_DECIDING_MIDWAY_NS = 300000,
     /* Workers keep further ahead if a take-over costs more than this share of an instance. */
     TAKE_OVER_SHARE = 50,
@@ -141,7 +140,7 @@ static bool is_far_behind(void)
 /* A fork cures all staleness, and a correction only what is known. */
 static bool is_fork_cheap(void)
 {
-    return plan.region->instance_ns > FORK_SHARE * (team_start_ns + WARM_UP_NS);
+    return plan.region->instance_ns > FORK_SHARE * (team_start_ns + collect_warm_up_ns);
 }
 
 static void speculate(const struct context *context)

@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "budget.h"
 #include "events.h"
 #include "guard.h"
 #include "home.h"
@@ -24,7 +25,12 @@
 #include "survey.h"
 #include "written.h"
 
-enum { MAX_CHILDREN = 4 * MAX_WORKERS, START_POLL_NS = 2000000, START_POLLS = 500 };
+enum {
+    LEAST_MEMORY = 4 << 20,
+    MAX_CHILDREN = 4 * MAX_WORKERS,
+    START_POLL_NS = 2000000,
+    START_POLLS = 500
+};
 
 /* The kernel wipes this page in every child, whatever call made it. */
 _Alignas(PAGE) struct schedule *schedule_page[PAGE / sizeof(void *)];
@@ -117,6 +123,11 @@ static const char *find_obstacle(void)
         return "/proc is not mounted";
     if (threads.st_nlink > 3)
         return "the program has threads";
+    size_t memory = memory_for_each(home_settings.workers);
+    inheritance.task_limit = min(memory / 8, TASK_LIMIT);
+    inheritance.memory_limit = memory - 2 * inheritance.task_limit;
+    if (memory < LEAST_MEMORY)
+        return "too little memory is left for workers";
     if (inode_of("/proc/self/ns/pid") != inode_of("/proc/self/ns/pid_for_children"))
         return "the program's next child is to start a pid namespace";
     if (OS(madvise, schedule_page, PAGE, MADV_WIPEONFORK) < 0)
@@ -179,10 +190,10 @@ bool team_has_lost(unsigned lane)
 static bool await_workers(void)
 {
     enum { SPIN_NS = 200000 };
-    uint64_t start = home_clock();
+    uint64_t began = home_clock();
     for (size_t i = 0; i < worker_count; i++) {
         _Atomic uint32_t *state = &schedule->lanes[i].state;
-        while (*state == WORKER_STARTING && home_clock() - start < SPIN_NS)
+        while (*state == WORKER_STARTING && home_clock() - began < SPIN_NS)
             arch_relax();
         for (int polls = 0; *state == WORKER_STARTING; polls++) {
             os_wait(state, WORKER_STARTING, START_POLL_NS);
@@ -193,18 +204,43 @@ static bool await_workers(void)
     return worker_count;
 }
 
-bool team_start(const struct context *context)
+/* Otherwise home must wait for the old workers to be gone before it can watch pages again. */
+static int borrow_watch_file(void)
 {
-    uint64_t start = home_clock();
-    guard_lower();
-    team_end(child_count + home_settings.workers > MAX_CHILDREN);
-    if (OS(getpid, 0) != inheritance.home)
-        worker_count = child_count = 0;
-    inheritance.home = (int)OS(getpid, 0);
+    long worker = schedule && inheritance.watch_file >= 0 ? OS(pidfd_open, children[0], 0) : -1;
+    if (worker < 0)
+        return -1;
+    int file = (int)OS(pidfd_getfd, worker, inheritance.watch_file, 0);
+    OS(close, worker);
+    return file;
+}
+
+static void prepare_and_fork(const struct context *context)
+{
+    uintptr_t shared = (uintptr_t)schedule;
+    if (!survey_mappings((struct range){shared, shared + schedule_size()}))
+        return;
+    if (inheritance.watch_file < 0 && written_is_worth_watching())
+        reap(true);
+    inheritance.watch_file = written_watch(inheritance.watch_file);
+    inheritance.context = *context;
+    inheritance.overlap_clocks = home_settings.overlap_clocks;
+    OS(sched_getaffinity, 0, sizeof inheritance.cores, &inheritance.cores);
+    schedule->position = flow.instance;
+    memcpy(schedule->wary_sites, wary_sites, sizeof wary_sites);
+    gap_publish();
+    lore_publish();
+    inputs_start();
+    home_publish_plan();
+    fork_workers();
+}
+
+static void start(const struct context *context)
+{
     const char *obstacle = find_obstacle();
     if (obstacle) {
         events_add_text(EVENT_OBSTACLE, 0, obstacle);
-        return false;
+        return;
     }
     span_recall_all();
     survey_modules();
@@ -212,40 +248,35 @@ bool team_start(const struct context *context)
         lore_guess();
     inheritance.task_file = map_shared_memory();
     if (inheritance.task_file < 0)
-        return false;
-
+        return;
     team_generation++;
-    uintptr_t shared = (uintptr_t)schedule;
-    bool is_ready = survey_mappings((struct range){shared, shared + schedule_size()});
-    if (is_ready) {
-        if (written_is_worth_watching())
-            reap(true);
-        inheritance.watch_file = written_watch();
-        inheritance.context = *context;
-        inheritance.overlap_clocks = home_settings.overlap_clocks;
-        inheritance.memory_limit = 256 * MIB;
-        inheritance.forked_ns = start;
-        OS(sched_getaffinity, 0, sizeof inheritance.cores, &inheritance.cores);
-        schedule->position = flow.instance;
-        memcpy(schedule->wary_sites, wary_sites, sizeof wary_sites);
-        gap_publish();
-        lore_publish();
-        inputs_start();
-        home_publish_plan();
-        fork_workers();
-        if (inheritance.watch_file >= 0)
-            OS(close, inheritance.watch_file);
-    }
+    prepare_and_fork(context);
     OS(close, inheritance.task_file);
-    if (!is_ready || !await_workers())
+    if (!await_workers())
         team_end(true);
-    team_start_ns = home_clock() - start;
+}
+
+bool team_start(const struct context *context)
+{
+    inheritance.forked_ns = home_clock();
+    guard_lower();
+    inheritance.watch_file = borrow_watch_file();
+    team_end(child_count + home_settings.workers > MAX_CHILDREN);
+    if (OS(getpid, 0) != inheritance.home)
+        worker_count = child_count = 0;
+    inheritance.home = (int)OS(getpid, 0);
+    start(context);
+    if (inheritance.watch_file >= 0)
+        OS(close, inheritance.watch_file);
+    team_start_ns = home_clock() - inheritance.forked_ns;
+    if (!schedule)
+        return false;
     size_t watched = 0;
     for (size_t i = 0; i < inheritance.watched_count; i++)
         watched += inheritance.watched[i].end - inheritance.watched[i].start;
     EVENT(EVENT_FORK, team_start_ns, watched,
           inheritance.watch_file >= 0 || !written_is_worth_watching());
-    return schedule;
+    return true;
 }
 
 const struct task *team_task(unsigned lane, const struct claim *claim)

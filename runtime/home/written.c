@@ -133,17 +133,23 @@ static long open_pagemap(void)
     return OS(openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
 }
 
-int written_watch(void)
+static int open_userfaultfd(void)
+{
+    struct uffdio_api api = {UFFD_API, FEATURE_ASYNC | FEATURE_UNPOPULATED, 0};
+    int uffd = (int)OS(userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
+    if (uffd < 0 || OS(ioctl, uffd, UFFDIO_API, &api) == 0)
+        return uffd;
+    OS(close, uffd);
+    return -1;
+}
+
+int written_watch(int uffd)
 {
     watches++;
     inheritance.watched_count = confirmed_count = 0;
-    if (!written_is_worth_watching())
-        return -1;
-    int uffd = (int)OS(userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
-    if (uffd < 0)
-        return uffd;
-    struct uffdio_api api = {UFFD_API, FEATURE_ASYNC | FEATURE_UNPOPULATED, 0};
-    long pagemap = OS(ioctl, uffd, UFFDIO_API, &api) < 0 ? -1 : open_pagemap();
+    if (uffd < 0 && written_is_worth_watching())
+        uffd = open_userfaultfd();
+    long pagemap = uffd < 0 ? -1 : open_pagemap();
     for (size_t i = 0; pagemap >= 0 && i < inheritance.mapping_count; i++) {
         struct range range = inheritance.mappings[i].range;
         /* The frames that are in use at the fork are written all the time. */

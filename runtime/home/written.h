@@ -14,9 +14,9 @@ bool written_is_worth_watching(void);
 /*
  * Fills in the inherited list of watched pages. Returns a descriptor that some
  * process must keep open for as long as they are watched, or a negative number.
- * No earlier one may still be open.
+ * `uffd` is the one that it last returned; if that is not to be had, no copy may still be open.
  */
-int written_watch(void);
+int written_watch(int uffd);
 /* False if any of `range` has been written, discarded or unmapped, or if that is not known. */
 bool written_none(struct range range);
 /* Leaves pages that home writes during a loop out of the next few watches. */

@@ -77,7 +77,7 @@ void bytes_report_reads(uintptr_t page, unsigned flags)
                    run.end - run.start);
 }
 
-void bytes_report_writes(uintptr_t page)
+bool bytes_report_writes(uintptr_t page)
 {
     const unsigned char *now = page_alias(page), *old = page_at(page)->snapshot->bytes;
     uint64_t bits[PAGE / 64];
@@ -89,12 +89,13 @@ void bytes_report_writes(uintptr_t page)
     }
     if (all.end)
         journal_note(page + all.start, old + all.start, all.end - all.start);
+    return all.end;
 }
 
 bool bytes_can_release(uintptr_t page)
 {
     const uint64_t *suspects = page_at(page)->suspects;
-    if (!suspects && bytes_allow_blind_release)
+    if (!suspects && bytes_allow_blind_release && !page_at(page)->is_guessed)
         return true;
     uint64_t touched[PAGE / 64];
     pack(seen(page), touched);

@@ -16,8 +16,8 @@ void bytes_begin(uintptr_t page, bool all_seen, bool all_written);
 void bytes_end(uintptr_t page);
 void bytes_count_rest_as_read(uintptr_t page);
 void bytes_report_reads(uintptr_t page, unsigned flags);
-/* Also journals them. */
-void bytes_report_writes(uintptr_t page);
+/* Also journals them. Returns whether there were any. */
+bool bytes_report_writes(uintptr_t page);
 /* Whether counting the untouched bytes as read is likely to do no harm. */
 bool bytes_can_release(uintptr_t page);
 /* Whether the page's last bytes have been touched. */

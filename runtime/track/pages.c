@@ -243,7 +243,7 @@ static void reset(struct range range, enum page_state state)
             bytes_end(at);
         drop_snapshot(page);
         set_state(at, page, state);
-        page->was_shared = page->is_hot = false;
+        page->was_shared = page->is_hot = page->is_guessed = false;
         page->lease = (struct lease){0};
     }
 }
@@ -357,6 +357,12 @@ static struct range changed_part(const unsigned char *now, const unsigned char *
     return part;
 }
 
+static void note_change(struct page *page, bool is_guess)
+{
+    page->is_changing = true;
+    page->is_guessed |= is_guess;
+}
+
 static void settle_writable(uintptr_t address, struct page *page, bool share_written)
 {
     struct snapshot *snapshot = page->snapshot;
@@ -374,12 +380,13 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
         journal_note(address + part.start, snapshot->bytes + part.start, part.end - part.start);
         page->reported_in = 0;
         page->was_shared |= share_written;
+        note_change(page, share_written);
     } else {
         /* The page may have had a store all the same, so home must find it writable. */
         report_add(RECORD_WRITE, 0, address, now, 1);
     }
     /* A page that is only read, and heavily, is better left open. */
-    if (page->is_hot && !part.end && !page->suspects) {
+    if (page->is_hot && !page->is_changing && !page->suspects) {
         page->was_shared = page->is_hot = false;
         page->is_stable = true;
         page->lease = (struct lease){pages_task + FIRST_STABLE_LEASE, 2, false};
@@ -417,7 +424,8 @@ void pages_settle(bool share_written)
             settle_writable(address, page, share_written);
         } else if (page->snapshot) {
             bytes_report_reads(address, page->suspects ? READ_SUSPECTED : 0);
-            bytes_report_writes(address);
+            if (bytes_report_writes(address))
+                note_change(page, share_written);
             bytes_end(address);
             drop_snapshot(page);
         }

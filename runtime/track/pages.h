@@ -42,6 +42,8 @@ struct page {
     bool is_in_lore;  /* it has differed from home's */
     bool is_hot;      /* stubs have been seen to cost much on it */
     bool is_stable;   /* it was hot, and only read */
+    bool is_changing; /* this worker has changed it */
+    bool is_guessed;  /* a guessed call has changed it, so home's real one will too */
     bool is_streamed; /* it was opened because the page before was used to its end */
     bool was_shared;  /* and is again when the segment ends */
     struct lease lease;

@@ -8,12 +8,13 @@ uint32_t report_version;
 
 static struct task *task;
 static struct segment *segment;
-static size_t used;
+static size_t used, capacity;
 static bool overflowed;
 static struct range left_out;
 
-void report_start(struct range ignored)
+void report_start(struct range ignored, size_t limit)
 {
+    capacity = limit;
     left_out = ignored;
     task = private_reserve(TASK_LIMIT + sizeof *segment);
 }
@@ -33,7 +34,7 @@ struct segment *report_open(void)
 {
     segment = (struct segment *)((char *)task + task->size);
     used = task->size + sizeof *segment;
-    overflowed = used > TASK_LIMIT;
+    overflowed = used > capacity;
     return segment;
 }
 
@@ -63,7 +64,7 @@ bool report_close(void)
 static uint32_t append(enum record_kind kind, unsigned flags, uintptr_t address, const void *data,
                        size_t size)
 {
-    overflowed |= size > TASK_LIMIT || used + sizeof(struct record) + size > TASK_LIMIT;
+    overflowed |= size > capacity || used + sizeof(struct record) + size > capacity;
     if (overflowed)
         return 0;
     struct record *record = (struct record *)((char *)task + used);

@@ -9,7 +9,7 @@
 #include "segment.h"
 
 /* Reads and writes of `ignored` are left out: the kernel changes it at will. */
-void report_start(struct range ignored);
+void report_start(struct range ignored, size_t limit);
 void report_begin_task(void);
 struct task *report_task(void);
 /* Changes with each task, and whenever records are dropped. */

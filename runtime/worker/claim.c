@@ -86,7 +86,7 @@ static bool find_room(size_t size, uint32_t *offset)
         }
     }
     *offset = (uint32_t)at;
-    return at + size <= TASK_LIMIT;
+    return at + size <= inheritance.task_limit;
 }
 
 /* The worker has no writable mapping of the file, so no stray store can spoil a task. */

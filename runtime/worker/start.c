@@ -100,7 +100,7 @@ void worker_start(void)
     isolate_decoder();
     if (!private_start() || !leave_rseq(&rseq) || !pages_start() || !stack_start())
         announce(WORKER_BROKEN);
-    report_start(rseq);
+    report_start(rseq, inheritance.task_limit);
     fresh_start(inheritance.lane);
     take_hooks();
     flow_peek = pages_peek;

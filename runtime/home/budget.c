@@ -1,0 +1,28 @@
+#include "budget.h"
+
+#include <stdlib.h>
+#include <sys/sysinfo.h>
+
+#include "arch/arch.h"
+#include "cores.h"
+
+#define MOST_FOR_EACH (512 * MIB)
+
+static size_t resident_bytes(void)
+{
+    char text[128] = "", *second = text;
+    os_read_file("/proc/self/statm", text, sizeof text - 1);
+    (void)strtoul(text, &second, 10);
+    return strtoul(second, NULL, 10) * PAGE;
+}
+
+/* Workers may take a quarter of what the program leaves, since it may yet grow. */
+size_t memory_for_each(unsigned workers)
+{
+    static size_t limit;
+    struct sysinfo machine;
+    if (!limit && OS(sysinfo, &machine) == 0)
+        limit = min(machine.totalram * machine.mem_unit,
+                    memory_in_quota(CGROUP_MEMBERSHIP, CGROUP_MOUNT));
+    return min(excess(limit, resident_bytes()) / 4 / workers, MOST_FOR_EACH);
+}
