@@ -24,6 +24,10 @@ static struct {
     uint64_t instance;
     const void *site;
 } subject;
+static struct {
+    uint64_t instance;
+    uintptr_t address; /* or 0 */
+} awaited;
 
 static void open_log(const char *path)
 {
@@ -248,11 +252,22 @@ static bool is_novel(enum event_kind kind, uintptr_t pc)
     return seen[at].count <= SNAPSHOTS_EACH;
 }
 
+bool events_await_write(void)
+{
+    return awaited.address && awaited.instance == flow.instance && flow.frame;
+}
+
 void events_add_snapshot(enum event_kind kind, const uint64_t *values,
                          const struct context *context)
 {
     uintptr_t sp = context_sp(context);
     bool is_wanted = is_novel(kind, context->pc);
+    if (kind == EVENT_READ && is_wanted) {
+        awaited.instance = flow.instance;
+        awaited.address = values[0];
+    } else if (kind == EVENT_STOP || (kind == EVENT_WRITE && values[0] == awaited.address)) {
+        awaited.address = 0;
+    }
     if (!is_wanted && kind != EVENT_STOP)
         return;
     size_t size = is_wanted && range_holds(flow_stack, sp) && sp % sizeof(uintptr_t) == 0

@@ -113,6 +113,11 @@ void events_add_text(enum event_kind kind, uint64_t value, const char *text);
 /* Snapshots are large, so only the first few for each instruction and kind have one. */
 void events_add_snapshot(enum event_kind kind, const uint64_t *values,
                          const struct context *context);
+/*
+ * Whether this instance has read a suspect and has yet to write it. A worker that is called back
+ * then runs on, once or twice, since it might otherwise never get to see the write.
+ */
+bool events_await_write(void);
 /* Has the next event speak of another instance than the current one. */
 void events_about(uint64_t instance, const void *site);
 

@@ -190,6 +190,7 @@ struct advice advice_for_obstacle(const char *why)
         {"threads", "threads", "Run the marked loop before the program starts its first thread."},
         {"no workers", "no-workers", "Allow it a second core, or ask for some with --workers."},
         {"sanitizer", "sanitizer", "Build it without -fsanitize, and run it by itself."},
+        {"restricts", "limit", "Run the marked loop before the program sets limits or filters."},
         {"limit", "limit", "Lift the limits that ulimit -v, -d and -f set."},
         {"", "kernel", "Use a recent Linux with /proc mounted and seccomp filters allowed."},
     };

@@ -37,6 +37,7 @@ struct process {
     struct blame differing;    /* since the last loss */
     struct blame latest;       /* for the last failure, which voids the tasks after it */
     double lost_ns;            /* in the task in hand */
+    bool has_forked;           /* since its last task */
     bool is_unwatched;         /* the kernel does not tell which pages it writes */
     const struct event *stuck; /* a scout's stop that may be only the end of the loop */
 };
@@ -150,8 +151,10 @@ static void note_stub(struct inquiry *inquiry, const struct event *event)
 {
     size_t index = cause_like(inquiry, (struct cause){.kind = CAUSE_STUBS});
     struct cause *cause = &inquiry->causes.list[index];
-    if (!cause->reads.count)
+    if (!cause->reads.count) {
         cause->neighbour = object_of(&inquiry->process->memory, event);
+        cause->neighbour.name = cause->neighbour.name ? cause->neighbour.family : NULL;
+    }
     add_place(&cause->reads, locate(inquiry, event));
 }
 
@@ -229,15 +232,16 @@ static struct blame blame_stop(struct inquiry *inquiry, const struct event *stop
 static void charge_overheads(struct inquiry *inquiry, const struct event *task)
 {
     const uint64_t *values = task->values;
-    const struct event *tracking = log_note(inquiry->log, task, EVENT_TRACKING);
     uint64_t running_ns = excess(values[TASK_ENDED], values[TASK_BEGAN]);
-    charge_kind(inquiry, CAUSE_BETWEEN, (double)excess(values[TASK_SPENT_NS], running_ns));
-    charge_kind(inquiry, inquiry->process->is_unwatched ? CAUSE_UNWATCHED_MEMORY : CAUSE_MEMORY,
-                (double)values[TASK_OVERHEAD_NS]);
-    uint64_t idle_ns = excess(running_ns, values[TASK_WORK_NS]);
-    uint64_t stub_ns = tracking ? min(tracking->values[1], idle_ns) : 0;
-    charge_kind(inquiry, CAUSE_STUBS, (double)stub_ns);
-    charge_kind(inquiry, CAUSE_MEMORY, (double)(idle_ns - stub_ns));
+    /* The first task after a fork also pays for that. */
+    if (!inquiry->process->has_forked) {
+        charge_kind(inquiry, CAUSE_BETWEEN, (double)excess(values[TASK_SPENT_NS], running_ns));
+        charge_kind(inquiry, inquiry->process->is_unwatched ? CAUSE_UNWATCHED_MEMORY : CAUSE_MEMORY,
+                    (double)values[TASK_OVERHEAD_NS]);
+    }
+    double worth_ns = region_task_worth_ns(inquiry->region, inquiry->log, task);
+    charge_kind(inquiry, regions_task_is_on_stubs(inquiry->log, task) ? CAUSE_STUBS : CAUSE_MEMORY,
+                fmax((double)running_ns - worth_ns, 0));
 }
 
 static void note_task(struct inquiry *inquiry, const struct event *task)
@@ -261,6 +265,7 @@ static void note_task(struct inquiry *inquiry, const struct event *task)
     if (!stop && !has_failed && values[TASK_ADOPTED_NS])
         process->latest.count = 0;
     process->lost_ns = 0;
+    process->has_forked = false;
 }
 
 /* A scout's stop counts once home has gone past it in the same region. */
@@ -299,6 +304,7 @@ static void take_event(struct inquiry *inquiry, const struct event *event)
     review_stuck(inquiry, event);
     switch (event->kind) {
     case EVENT_FORK:
+        process->has_forked = true;
         process->is_unwatched = !event->values[2];
         break;
     case EVENT_READ:

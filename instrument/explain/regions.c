@@ -8,6 +8,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Stubs that cost less than this part of a task's work are incidental. */
+enum { STUB_SHARE = 50 };
+
 /* Several processes, and several copies of an inlined function, can make one region. */
 struct site {
     uint32_t pid;
@@ -62,23 +65,55 @@ static void add_interval(struct regions *regions, const struct event *from, cons
     region->instances += excess(begun, 1);
 }
 
-static void add_costs(struct region *region, const struct event *event)
+bool regions_task_is_on_stubs(const struct log *log, const struct event *task)
+{
+    const struct event *tracking = log_note(log, task, EVENT_TRACKING);
+    return tracking && 2 * tracking->values[1] > tracking->values[0] &&
+           tracking->values[1] > task->values[TASK_WORK_NS] / STUB_SHARE;
+}
+
+/* A worker cannot time its stubs, and takes part of what they cost for work. */
+double region_task_worth_ns(const struct region *region, const struct log *log,
+                            const struct event *task)
+{
+    double work_ns = (double)task->values[TASK_WORK_NS];
+    if (!region->run_instances || !regions_task_is_on_stubs(log, task))
+        return work_ns;
+    return fmin(work_ns,
+                (double)task->values[TASK_INSTANCES] * region->run_ns / region->run_instances);
+}
+
+static void add_costs(struct region *region, const struct log *log, const struct event *event)
 {
     if (event->kind == EVENT_FORK)
         region->fork_ns += (double)event->values[0];
     if (event->kind == EVENT_TASK) {
-        region->adopted_ns += (double)event->values[TASK_ADOPTED_NS];
+        region->adopted_ns +=
+            fmin((double)event->values[TASK_ADOPTED_NS], region_task_worth_ns(region, log, event));
         region->workers_ns += (double)event->values[TASK_SPENT_NS];
         region->task_overhead_ns += (double)event->values[TASK_OVERHEAD_NS];
+    }
+}
+
+/* A run that ends outside the region includes whatever the program did next. */
+static void add_run(struct region *region, const struct event *run)
+{
+    if (region && run->own_site == run->site && run->own_frame) {
+        region->run_ns += (double)excess(run->time_ns, run->values[1]);
+        region->run_instances += (double)run->values[0];
     }
 }
 
 struct regions regions_measure(const struct log *log)
 {
     struct regions regions = {0};
-    for (size_t i = 0; i < log->count; i++)
-        if (log->events[i]->kind == EVENT_REGION)
-            add_site(&regions, log->events[i]);
+    for (size_t i = 0; i < log->count; i++) {
+        const struct event *event = log->events[i];
+        if (event->kind == EVENT_REGION)
+            add_site(&regions, event);
+        else if (event->kind == EVENT_RUN)
+            add_run(regions_find(&regions, event), event);
+    }
 
     const struct event **latest = NULL; /* of each process */
     size_t process_count = 0;
@@ -87,7 +122,7 @@ struct regions regions_measure(const struct log *log)
         struct region *region = regions_find(&regions, event);
         if (event->lane || !region)
             continue;
-        add_costs(region, event);
+        add_costs(region, log, event);
         size_t at = process_count;
         while (at && latest[at - 1]->pid != event->pid)
             at--;

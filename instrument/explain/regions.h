@@ -10,7 +10,8 @@ struct region {
     const char *file;
     unsigned line;
     uint64_t instances;
-    double elapsed_ns; /* in home, with the code between instances */
+    double elapsed_ns;            /* in home, with the code between instances */
+    double run_ns, run_instances; /* a sample of those that home ran itself */
     double adopted_ns, workers_ns;
     double task_overhead_ns, fork_ns;
 };
@@ -27,6 +28,12 @@ struct regions regions_measure(const struct log *log);
 
 /* The region that an event speaks of, or NULL. */
 struct region *regions_find(const struct regions *regions, const struct event *event);
+
+/* Whether a task's worker spent its time on stubs, more than on other tracking. */
+bool regions_task_is_on_stubs(const struct log *log, const struct event *task);
+/* How long a task's work would have taken home. */
+double region_task_worth_ns(const struct region *region, const struct log *log,
+                            const struct event *task);
 
 /* What the instances would take without speculation, in all and each. */
 double region_work_ns(const struct region *region);
