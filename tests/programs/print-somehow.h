@@ -1,4 +1,4 @@
-/* Prints through each of stdio's output functions in turn. */
+/* Prints through each of stdio's output functions in turn. Some are calls only with -fno-inline. */
 #ifndef BOP_TESTS_PRINT_SOMEHOW_H
 #define BOP_TESTS_PRINT_SOMEHOW_H
 

@@ -1,7 +1,7 @@
 /* Output by each stdio function, made before an instance's work, does not stop the work from
  * running in parallel.
  *
- * libs: -fno-builtin -U_FORTIFY_SOURCE
+ * libs: -fno-inline -fno-builtin -U_FORTIFY_SOURCE
  * adoption: 30% */
 #define _GNU_SOURCE
 #include <bop.h>

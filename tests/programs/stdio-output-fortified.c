@@ -1,6 +1,6 @@
 /* The checking forms of stdio output run in parallel like the plain ones.
  *
- * libs: -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+ * libs: -fno-inline -O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
  * adoption: 30% */
 #define _GNU_SOURCE
 #include <bop.h>
