@@ -24,7 +24,7 @@ uintptr_t hook_next[HOOK_COUNT];
 
 static void resolve(enum hook hook)
 {
-    if (hook_next[hook] || hook_info[hook].kind == OPERATOR)
+    if (hook_next[hook])
         return;
     if (hook_info[hook].kind == MARKER) {
         hook_next[hook] = hook == HOOK_bop_begin ? (uintptr_t)arch_begin_gate : (uintptr_t)home_end;

@@ -13,7 +13,7 @@ enum hook {
     HOOK_COUNT
 };
 
-enum hook_kind { MARKER, OPERATOR, ALLOCATOR, FORMAT, OUTPUT, CLOSE, CLOCK, WATCHED };
+enum hook_kind { MARKER, ALLOCATOR, FORMAT, OUTPUT, CLOSE, CLOCK, WATCHED };
 
 struct hook_info {
     const char *name;

@@ -23,6 +23,8 @@ struct tables {
 struct request {
     uintptr_t inside, original, replacement;
     const char *name;
+    const struct rebinding *list;
+    size_t count;
     void (*apply)(struct request *request, const struct tables *tables);
 };
 
@@ -94,6 +96,14 @@ static int visit(struct dl_phdr_info *module, size_t size, void *argument)
     return 0;
 }
 
+static uintptr_t replacement_for(const struct request *request, uintptr_t original)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (request->list[i].original == original)
+            return request->list[i].replacement;
+    return 0;
+}
+
 static void replace_imports(struct request *request, const struct tables *tables)
 {
     for (size_t table = 0; table < 2; table++)
@@ -104,9 +114,14 @@ static void replace_imports(struct request *request, const struct tables *tables
             if (symbol == tables->symbols || ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ||
                 (uintptr_t)slot % sizeof *slot)
                 continue;
-            if (request->name ? !strcmp(tables->names + symbol->st_name, request->name)
-                              : *slot == request->original)
-                store(&tables->module, slot, request->replacement);
+            uintptr_t replacement = request->name ? 0 : replacement_for(request, *slot);
+            if (request->name && symbol->st_shndx == SHN_UNDEF &&
+                !strcmp(tables->names + symbol->st_name, request->name)) {
+                request->original = (uintptr_t)slot;
+                replacement = request->replacement;
+            }
+            if (replacement)
+                store(&tables->module, slot, replacement);
         }
 }
 
@@ -151,14 +166,21 @@ static void find_export(struct request *request, const struct tables *tables)
     }
 }
 
-/* Later lookups then find the replacement too. */
-static void replace_export(struct request *request, const struct tables *tables)
+/* Changing the module's own symbols makes later lookups find the replacements too. */
+static void replace_everything(struct request *request, const struct tables *tables)
 {
     uintptr_t base = tables->module.dlpi_addr;
-    for (struct range at = exports(tables); at.start < at.end; at.start++) {
+    bool defines_any = false;
+    replace_imports(request, tables);
+    for (size_t i = 0; i < request->count; i++)
+        defines_any |= protection_at(&tables->module, request->list[i].original) != 0;
+    for (struct range at = defines_any ? exports(tables) : (struct range){0, 0}; at.start < at.end;
+         at.start++) {
         ElfW(Sym) *symbol = &tables->symbols[at.start];
-        if (base + symbol->st_value == request->original && is_function(symbol))
-            store(&tables->module, &symbol->st_value, request->replacement - base);
+        uintptr_t replacement =
+            is_function(symbol) ? replacement_for(request, base + symbol->st_value) : 0;
+        if (replacement)
+            store(&tables->module, &symbol->st_value, replacement - base);
     }
 }
 
@@ -171,16 +193,21 @@ uintptr_t rebind_find(uintptr_t inside, const char *name)
 
 void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement)
 {
-    dl_iterate_phdr(visit, &(struct request){inside, 0, replacement, name, replace_imports});
+    dl_iterate_phdr(visit,
+                    &(struct request){inside, 0, replacement, name, .apply = replace_imports});
 }
 
-void rebind_everywhere(uintptr_t original, uintptr_t replacement)
+bool rebind_is_imported(const char *name)
 {
-    if (!original)
-        return;
-    dl_iterate_phdr(visit, &(struct request){0, original, replacement, NULL, replace_imports});
+    struct request request = {.name = name, .apply = replace_imports};
+    dl_iterate_phdr(visit, &request);
+    return request.original;
+}
+
+void rebind_everywhere(const struct rebinding *list, size_t count)
+{
     dl_iterate_phdr(visit,
-                    &(struct request){original, original, replacement, NULL, replace_export});
+                    &(struct request){.list = list, .count = count, .apply = replace_everything});
 }
 
 /* The modules that the program started with, whose symbols are all global. */

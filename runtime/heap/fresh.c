@@ -30,6 +30,7 @@ struct unit {
     uintptr_t address;
     uint32_t block_size, inverse, live, word, words;
     uint8_t class;
+    bool is_quick; /* it has small, fresh blocks, and is listed as touched */
     bool is_available, is_touched, has_memory;
     uint64_t vacant[SPAN_WORDS];
     uint64_t vacant_before[SPAN_WORDS]; /* at the segment's start */
@@ -65,6 +66,7 @@ static void touch(struct unit *unit)
     if (!unit->is_touched)
         touched[touched_count++] = unit;
     unit->is_touched = true;
+    unit->is_quick = states[unit - units] == UNIT_SMALL;
 }
 
 static void make_available(struct unit *unit)
@@ -146,7 +148,7 @@ static size_t take_units(size_t count)
     return first;
 }
 
-static uintptr_t allocate_large(size_t size)
+static __attribute__((noinline)) uintptr_t allocate_large(size_t size)
 {
     size_t index = size <= LARGEST_BLOCK ? take_units(span_units(size)) : ARENA_UNITS;
     if (index == ARENA_UNITS)
@@ -165,11 +167,18 @@ static size_t index_of(const struct unit *unit)
     return (unit->address - base) / UNIT;
 }
 
-uintptr_t fresh_allocate(size_t size)
+/* The unit's current word must have a free block. */
+static uintptr_t take_block(struct unit *unit)
 {
-    if (size > LARGEST_SMALL)
-        return allocate_large(size);
-    unsigned class = size_class(size);
+    uint64_t word = unit->vacant[unit->word];
+    unit->vacant[unit->word] = word & (word - 1);
+    unit->live++;
+    return unit->address +
+           (size_t)(unit->word * 64 + (unsigned)__builtin_ctzll(word)) * unit->block_size;
+}
+
+static __attribute__((noinline)) uintptr_t allocate_small(unsigned class)
+{
     for (;;) {
         struct unit *unit = available[class];
         if (!unit) {
@@ -181,22 +190,25 @@ uintptr_t fresh_allocate(size_t size)
             continue;
         }
         touch(unit);
-        for (; unit->word < unit->words; unit->word++) {
-            uint64_t *word = &unit->vacant[unit->word];
-            if (!*word)
-                continue;
-            size_t block = unit->word * 64 + (unsigned)__builtin_ctzll(*word);
-            uintptr_t address = unit->address + block * unit->block_size;
-            *word &= *word - 1;
-            unit->live++;
+        while (unit->word + 1 < unit->words && !unit->vacant[unit->word])
+            unit->word++;
+        if (unit->vacant[unit->word]) {
+            uintptr_t block = take_block(unit);
             /* A hole's old contents differ in home, and string functions read past the end. */
-            if (states[index_of(unit)] == UNIT_HOLES && !access_zero(address, unit->block_size))
-                return 0;
-            return address;
+            return unit->is_quick || access_zero(block, unit->block_size) ? block : 0;
         }
         available[class] = unit->next;
         unit->is_available = false;
     }
+}
+
+uintptr_t fresh_allocate(size_t size)
+{
+    if (size > LARGEST_SMALL)
+        return allocate_large(size);
+    struct unit *unit = available[size_class(size)];
+    return unit && unit->is_quick && unit->vacant[unit->word] ? take_block(unit)
+                                                              : allocate_small(size_class(size));
 }
 
 uintptr_t fresh_allocate_zeroed(size_t size)
@@ -266,7 +278,16 @@ static void free_large(struct unit *unit)
     unit->live = 0;
 }
 
-void fresh_free(uintptr_t block)
+static void free_small(struct unit *unit, uint32_t number)
+{
+    unit->vacant[number / 64] |= UINT64_C(1) << number % 64;
+    unit->word = (uint32_t)min(unit->word, number / 64);
+    unit->live--;
+    if (!unit->is_available)
+        make_available(unit);
+}
+
+static __attribute__((noinline)) void free_any(uintptr_t block)
 {
     struct unit *unit;
     int number = find_own(block, &unit);
@@ -277,12 +298,19 @@ void fresh_free(uintptr_t block)
     } else if (unit->block_size > LARGEST_SMALL) {
         free_large(unit);
     } else {
-        unit->vacant[number / 64] |= UINT64_C(1) << number % 64;
-        unit->word = (uint32_t)min(unit->word, (unsigned)number / 64);
-        unit->live--;
-        if (!unit->is_available)
-            make_available(unit);
+        free_small(unit, (uint32_t)number);
     }
+}
+
+void fresh_free(uintptr_t block)
+{
+    size_t index = (block - base) / UNIT;
+    struct unit *unit = index < extent && units[index].is_quick ? &units[index] : NULL;
+    uint32_t number = unit ? (uint32_t)(block % UNIT * unit->inverse >> 32) : 0;
+    if (unit && !bits_test(unit->vacant, number))
+        free_small(unit, number);
+    else
+        free_any(block);
 }
 
 static void withdraw(struct unit *unit)
@@ -359,7 +387,7 @@ void fresh_settle(void)
     for (size_t i = 0; i < touched_count; i++) {
         struct unit *unit = touched[i];
         enum unit_state state = states[index_of(unit)];
-        unit->is_touched = false;
+        unit->is_touched = unit->is_quick = false;
         /* Holes must be free in home even if nothing is left in them. */
         if (state != UNIT_HOLES && (!unit->live || (state != UNIT_SMALL && state != UNIT_LARGE)))
             continue;

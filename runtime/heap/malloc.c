@@ -1,6 +1,5 @@
 #include "malloc.h"
 
-#include <dlfcn.h>
 #include <malloc.h>
 #include <string.h>
 #include <sys/single_threaded.h>
@@ -19,12 +18,6 @@ static void *home_malloc(size_t size)
 {
     void *block = is_scouted() ? gap_take(size) : NULL;
     return block ? block : NEXT(malloc)(size);
-}
-
-static void *home_new(size_t size)
-{
-    void *block = is_scouted() ? gap_take(size) : NULL;
-    return block ? block : ((void *(*)(size_t))hook_next[HOOK_bop_new])(size);
 }
 
 static void *home_calloc(size_t count, size_t each)
@@ -67,41 +60,67 @@ static void *home_realloc(void *block, size_t size)
     return moved;
 }
 
-/* An allocator such as jemalloc has C++ operators of its own, which never call malloc. */
-static void take_over_operators(void)
+/* An allocator such as jemalloc has C++ operators of its own. The C++ library's call malloc. */
+static void take_over_operators(uintptr_t allocator)
 {
-    static const char *const deletes[] = {
-        "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "_ZdlPvRKSt9nothrow_t", "_ZdaPvRKSt9nothrow_t"};
-    static uintptr_t originals[COUNT_OF(deletes)], array_new;
-    uintptr_t allocator = hook_next[HOOK_malloc], *plain_new = &hook_next[HOOK_bop_new];
-    if (!*plain_new) {
-        /* They count only if the program has not replaced them. */
-        uintptr_t found = rebind_find(allocator, "_Znwm");
-        if (!found || found != (uintptr_t)dlsym(RTLD_DEFAULT, "_Znwm"))
-            return;
-        *plain_new = found;
-        array_new = rebind_find(allocator, "_Znam");
-        for (size_t i = 0; i < COUNT_OF(deletes); i++)
-            originals[i] = rebind_find(allocator, deletes[i]);
+    static const char *const kinds[] = {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"};
+    static const char *const forms[] = {"", "RKSt9nothrow_t", "St11align_val_t",
+                                        "St11align_val_tRKSt9nothrow_t"};
+    static struct rebinding operators[COUNT_OF(kinds) * COUNT_OF(forms)];
+    static size_t count;
+    /* Not if the program has replaced them, since the library's would then call the program's. */
+    uintptr_t library = rebind_find(0, "_ZSt15get_new_handlerv"), first = rebind_find(0, kinds[0]);
+    bool is_due = !count && library && first && first == rebind_find(allocator, kinds[0]);
+    for (size_t i = 0; is_due && i < COUNT_OF(operators); i++) {
+        char name[64];
+        stpcpy(stpcpy(name, kinds[i / COUNT_OF(forms)]), forms[i % COUNT_OF(forms)]);
+        operators[count] =
+            (struct rebinding){rebind_find(allocator, name), rebind_find(library, name)};
+        count += operators[count].original && operators[count].replacement;
     }
-    hook_slots[HOOK_bop_new] = (uintptr_t)home_new;
-    for (size_t i = 0; i < COUNT_OF(deletes); i++)
-        rebind_everywhere(originals[i], arch_hook_address(HOOK_free));
-    rebind_everywhere(*plain_new, arch_hook_address(HOOK_bop_new));
-    rebind_everywhere(array_new, arch_hook_address(HOOK_bop_new));
+    if (count)
+        rebind_everywhere(operators, count);
 }
 
-void malloc_take_over(void)
+/* These take blocks too, and know nothing of ours. */
+static bool uses_own_interface(uintptr_t allocator)
+{
+    static const char *const names[] = {"dallocx",
+                                        "sdallocx",
+                                        "rallocx",
+                                        "xallocx",
+                                        "sallocx",
+                                        "free_sized",
+                                        "free_aligned_sized",
+                                        "tc_free",
+                                        "tc_free_sized",
+                                        "tc_realloc",
+                                        "tc_malloc_size",
+                                        "mi_free",
+                                        "mi_free_size",
+                                        "mi_realloc",
+                                        "mi_usable_size"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (rebind_find(allocator, names[i]) && rebind_is_imported(names[i]))
+            return true;
+    return false;
+}
+
+bool malloc_take_over(void)
 {
     hook_slots[HOOK_malloc] = (uintptr_t)home_malloc;
     hook_slots[HOOK_calloc] = (uintptr_t)home_calloc;
     hook_slots[HOOK_realloc] = (uintptr_t)home_realloc;
     hook_slots[HOOK_free] = (uintptr_t)home_free;
     hook_slots[HOOK_malloc_usable_size] = (uintptr_t)home_usable_size;
-    /* A library loaded with RTLD_DEEPBIND would otherwise give our blocks to the C library. */
-    static const enum hook takers[] = {HOOK_free, HOOK_realloc, HOOK_malloc_usable_size};
-    for (size_t i = 0; i < COUNT_OF(takers); i++)
-        rebind_everywhere(hook_next[takers[i]], arch_hook_address(takers[i]));
-    take_over_operators();
+    /* A library loaded with RTLD_DEEPBIND would otherwise go to the C library directly. */
+    struct rebinding family[HOOK_COUNT];
+    size_t count = 0;
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (hook_info[hook].kind == ALLOCATOR && hook_next[hook])
+            family[count++] = (struct rebinding){hook_next[hook], arch_hook_address(hook)};
+    rebind_everywhere(family, count);
+    take_over_operators(hook_next[HOOK_malloc]);
     events_follow_allocator();
+    return !uses_own_interface(hook_next[HOOK_malloc]);
 }

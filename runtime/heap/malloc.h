@@ -4,8 +4,13 @@
 #ifndef BOP_HEAP_MALLOC_H
 #define BOP_HEAP_MALLOC_H
 
-/* Routes every way of freeing a block through the runtime. Call it again after a dlopen. */
-void malloc_take_over(void);
+#include <stdbool.h>
+
+/*
+ * Routes every way of reaching the allocator through the runtime, or returns
+ * false if the program has another. Call it again after a dlopen.
+ */
+bool malloc_take_over(void);
 void home_free(void *block);
 
 #endif

@@ -8,7 +8,7 @@
 
 #define MOST_FOR_EACH (512 * MIB)
 
-static size_t resident_bytes(void)
+size_t memory_resident(void)
 {
     char text[128] = "", *second = text;
     os_read_file("/proc/self/statm", text, sizeof text - 1);
@@ -17,12 +17,12 @@ static size_t resident_bytes(void)
 }
 
 /* Workers may take a quarter of what the program leaves, since it may yet grow. */
-size_t memory_for_each(unsigned workers)
+size_t memory_for_each(unsigned workers, size_t resident)
 {
     static size_t limit;
     struct sysinfo machine;
     if (!limit && OS(sysinfo, &machine) == 0)
         limit = min(machine.totalram * machine.mem_unit,
                     memory_in_quota(CGROUP_MEMBERSHIP, CGROUP_MOUNT));
-    return min(excess(limit, resident_bytes()) / 4 / workers, MOST_FOR_EACH);
+    return min(excess(limit, resident) / 4 / workers, MOST_FOR_EACH);
 }

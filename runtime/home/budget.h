@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 /* Beyond what it shares with home, for each of this many workers. */
-size_t memory_for_each(unsigned workers);
+size_t memory_for_each(unsigned workers, size_t resident);
+size_t memory_resident(void);
 
 #endif

@@ -16,6 +16,7 @@ enum {
     /* A page that differs again within this many tasks is being changed by instances. */
     SOON = 6,
     FIRST_AGE = 64,
+    TRIAL = 4, /* tasks */
     /* Changes to a watched word, with no failure to confirm it, before it is let go. */
     WATCH_CREDIT = 12,
     BLIND_FAILURES = 3,
@@ -25,8 +26,10 @@ enum {
 
 static struct lore lore;
 static struct history {
-    uint64_t last_differed;     /* in tasks */
-    uint64_t recent[PAGE / 64]; /* suspects that have differed since the last ageing */
+    uint64_t last_differed;       /* in tasks */
+    uint64_t recent[PAGE / 64];   /* suspects that have differed since the last ageing */
+    uint64_t on_trial_until;      /* when its first suspects must have changed again */
+    unsigned char contents[PAGE]; /* when it first differed */
 } histories[MAX_LORE_PAGES];
 static uint64_t tasks = 1, last_ageing, age = FIRST_AGE;
 static unsigned blind_failures;
@@ -63,7 +66,7 @@ static size_t add(uintptr_t page)
             if (histories[i].last_differed < histories[at].last_differed)
                 at = i;
     lore.pages[at] = (struct lore_page){.address = page};
-    histories[at] = (struct history){0};
+    memset(&histories[at], 0, offsetof(struct history, contents));
     return at;
 }
 
@@ -116,6 +119,8 @@ static void learn_from(struct lesson *lesson, const struct record *record,
         log_difference(read, actual, size);
     if (at == lore.count) {
         at = add(page);
+        memcpy(histories[at].contents, (const void *)page, PAGE);
+        histories[at].on_trial_until = tasks + TRIAL;
         lesson->new_pages++;
         lesson->has_news = true;
         lesson->was_blind |= record->flags & READ_BLIND;
@@ -141,7 +146,8 @@ static void learn_from(struct lesson *lesson, const struct record *record,
                  lesson->culprit_count < COUNT_OF(lesson->culprits))
             lesson->culprits[lesson->culprit_count++] = record->address + i;
         bits_set(suspects, offset + i, offset + i + 1);
-        bits_set(history->recent, offset + i, offset + i + 1);
+        if (history->on_trial_until != tasks + TRIAL)
+            bits_set(history->recent, offset + i, offset + i + 1);
     }
 }
 
@@ -186,25 +192,54 @@ static bool holds_watched(uintptr_t page)
     return false;
 }
 
-void lore_age(void)
+/* What was set once, on first use, differs from a worker's copy but then never changes. */
+static bool acquit_settled(const void *argument)
 {
-    if (++tasks - last_ageing < age)
-        return;
+    struct history *history = (struct history *)argument;
+    struct lore_page *page = &lore.pages[history - histories];
+    const unsigned char *now = (const unsigned char *)page->address;
+    uint64_t changed[PAGE / 64] = {0}, remaining = 0;
+    for (size_t i = 0; i < PAGE; i++)
+        changed[i / 64] |= (uint64_t)(now[i] != history->contents[i]) << i % 64;
+    for (size_t i = 0; i < PAGE / 64; i++)
+        remaining |= changed[i] & page->suspects[i];
+    /* A buffer that is being filled changes beside its known suspects. */
+    if (remaining || !memcmp(now, history->contents, PAGE))
+        for (size_t i = 0; i < PAGE / 64; i++)
+            page->suspects[i] &= changed[i] | history->recent[i];
+    return true;
+}
+
+static void forget_unconfirmed(void)
+{
     uint32_t kept = 0;
     for (uint32_t i = 0; i < lore.count; i++) {
         bool is_watched = holds_watched(lore.pages[i].address);
         if (histories[i].last_differed < last_ageing && !is_watched)
             continue;
         lore.pages[kept] = lore.pages[i];
+        histories[kept] = histories[i];
         if (!is_watched)
             memcpy(lore.pages[kept].suspects, histories[i].recent, sizeof histories[i].recent);
-        histories[kept++] = (struct history){.last_differed = histories[i].last_differed};
+        memset(histories[kept++].recent, 0, sizeof histories[i].recent);
     }
     lore.count = kept;
     last_ageing = tasks;
     /* Learning a suspect again costs a task, so this is done less and less often. */
     age *= 2;
-    lore_publish();
+}
+
+void lore_age(void)
+{
+    bool has_changed = ++tasks - last_ageing >= age;
+    if (has_changed)
+        forget_unconfirmed();
+    for (struct history *history = histories; history < histories + lore.count; history++)
+        if (history->on_trial_until == tasks &&
+            !holds_watched(lore.pages[history - histories].address))
+            has_changed |= guard_run(acquit_settled, history);
+    if (has_changed)
+        lore_publish();
 }
 
 struct copying {

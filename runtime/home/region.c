@@ -103,9 +103,9 @@ bool region_may_speculate(struct region *region)
 void region_record(struct region *region, const struct bop_outcome *outcome, uint64_t overhead_ns)
 {
     uint64_t longest = min(max(USUAL_TASK_NS, TASK_TO_OVERHEAD * overhead_ns), LONGEST_TASK_NS);
-    if (!outcome->success)
+    if (!outcome->success && !outcome->was_instructive)
         region->task_ns = max(region->task_ns / 2, SHORTEST_TASK_NS);
-    else
+    else if (outcome->success)
         region->task_ns = min(region->task_ns + region->task_ns / 4, longest);
     if (policy_of(region)->record)
         policy_of(region)->record(region->state, outcome);

@@ -97,17 +97,19 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
     return 0;
 }
 
-void survey_modules(void)
+bool survey_modules(void)
 {
+    static bool is_heap_ours;
     if (!survey_is_outdated())
-        return;
+        return is_heap_ours;
     dl_iterate_phdr(count_changes, &module_changes);
     trusted_count = data_count = 0;
     has_new_modules = true;
     dl_iterate_phdr(note_module, NULL);
     drop_stale_windows();
-    malloc_take_over();
+    is_heap_ours = malloc_take_over();
     rebind_lazy_calls();
+    return is_heap_ours;
 }
 
 bool survey_is_relied_on(struct range range)

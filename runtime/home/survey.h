@@ -6,8 +6,9 @@
 
 #include "os.h"
 
-/* Takes note of the loaded modules, and reserves room for stubs near their code. */
-void survey_modules(void);
+/* Takes note of the loaded modules, and reserves room for stubs near their code. Returns false if
+ * workers could not allocate. */
+bool survey_modules(void);
 /* Whether a module has been loaded or unloaded since. */
 bool survey_is_outdated(void);
 /* Fills in the inherited list of mappings. `spared` is left out, like the library itself. */

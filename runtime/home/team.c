@@ -26,6 +26,7 @@
 #include "written.h"
 
 enum {
+    COPY_FAULT_NS = 1000,
     LEAST_MEMORY = 4 << 20,
     MAX_CHILDREN = 4 * MAX_WORKERS,
     START_POLL_NS = 2000000,
@@ -44,6 +45,8 @@ const char *team_obstacle;
 static int children[MAX_CHILDREN];
 static size_t worker_count, child_count;
 static const char *tasks;
+/* Each resident page faults at its first write after a fork, even if the workers are gone. */
+static uint64_t pages_to_copy, faults_counted;
 static uintptr_t wary_sites[MAX_WARY_SITES];
 
 static size_t schedule_size(void)
@@ -123,7 +126,12 @@ static const char *find_obstacle(void)
         return "/proc is not mounted";
     if (threads.st_nlink > 3)
         return "the program has threads";
-    size_t memory = memory_for_each(home_settings.workers);
+    size_t resident = memory_resident(), memory = memory_for_each(home_settings.workers, resident);
+    pages_to_copy = resident / PAGE;
+    if (!faults_counted) {
+        team_copying_ns();
+        pages_to_copy = resident / PAGE;
+    }
     inheritance.task_limit = min(memory / 8, TASK_LIMIT);
     inheritance.memory_limit = memory - 2 * inheritance.task_limit;
     if (memory < LEAST_MEMORY)
@@ -238,12 +246,13 @@ static void prepare_and_fork(const struct context *context)
 static void start(const struct context *context)
 {
     const char *obstacle = find_obstacle();
+    if (!obstacle && !survey_modules())
+        obstacle = team_obstacle = "the program calls its allocator's own functions";
     if (obstacle) {
         events_add_text(EVENT_OBSTACLE, 0, obstacle);
         return;
     }
     span_recall_all();
-    survey_modules();
     if (!team_generation)
         lore_guess();
     inheritance.task_file = map_shared_memory();
@@ -277,6 +286,17 @@ bool team_start(const struct context *context)
     EVENT(EVENT_FORK, team_start_ns, watched,
           inheritance.watch_file >= 0 || !written_is_worth_watching());
     return true;
+}
+
+uint64_t team_copying_ns(void)
+{
+    struct rusage usage;
+    if (!pages_to_copy || OS(getrusage, RUSAGE_THREAD, &usage) < 0)
+        return 0;
+    uint64_t faults = min(excess((uint64_t)usage.ru_minflt, faults_counted), pages_to_copy);
+    faults_counted = (uint64_t)usage.ru_minflt;
+    pages_to_copy -= faults;
+    return faults * COPY_FAULT_NS;
 }
 
 const struct task *team_task(unsigned lane, const struct claim *claim)

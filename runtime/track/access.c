@@ -13,6 +13,7 @@
 #include "events.h"
 #include "pages.h"
 #include "private.h"
+#include "report.h"
 #include "stack.h"
 #include "unwritten.h"
 
@@ -24,6 +25,8 @@ enum {
     HOT_SAMPLES = 10,
     /* In one task, wary instructions may share this many pages by merely reading them. */
     WARY_BUDGET = 24,
+    /* First reads of a shared page that cost more than opening it. */
+    FIRST_READS = 64,
     GATE_COST_NS = 40,
     COPY_COST_NS = 250, /* for each instruction */
 };
@@ -43,6 +46,19 @@ static bool is_wary(uintptr_t pc)
     spent = task == pages_task ? spent + 1 : 1;
     task = pages_task;
     return spent <= WARY_BUDGET;
+}
+
+/* The last faults that opened pages for reading, other than in a stream. */
+static struct opening {
+    uintptr_t page, pc;
+} openings[8];
+
+/* An instruction that reads what is then updated in place will next read other instances' pages. */
+static void note_update(uintptr_t page)
+{
+    for (size_t i = 0; i < COUNT_OF(openings); i++)
+        if (openings[i].page == page && report_is_open())
+            *wary_slot(openings[i].pc) = openings[i].pc;
 }
 
 /* The mapping, if a worker may make this access. */
@@ -103,8 +119,12 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
             page_at(start + i * PAGE)->is_streamed = stream;
     } else if (is_write || (!stream && !page->is_stable && mapping->is_writable && is_wary(pc))) {
         page_share(start);
-    } else if (!unwritten_open(start)) {
-        pages_open_to_read(start, run_length(start, mapping, most));
+    } else {
+        static size_t count;
+        if (!stream)
+            openings[count++ % COUNT_OF(openings)] = (struct opening){start, pc};
+        if (!unwritten_open(start))
+            pages_open_to_read(start, run_length(start, mapping, most));
     }
 }
 
@@ -118,7 +138,8 @@ static unsigned char *prepare(uintptr_t address, size_t size, size_t remaining, 
     const struct page *page = page_at(start);
     if (page->state == PAGE_CLOSED && (is_write || !unwritten_is_open(start))) {
         size_t whole = run_length(start, mapping, remaining / PAGE);
-        if (is_write ? size < PAGE : page->suspects || (size < PAGE && mapping->is_writable))
+        if (is_write ? size < PAGE
+                     : page->suspects || (size < PAGE && mapping->is_writable && !page->is_stable))
             page_share(start);
         else if (is_write)
             pages_open_to_write(start, whole, true);
@@ -224,6 +245,14 @@ static bool can_share(uintptr_t page, bool is_write)
            page_at(page)->state != PAGE_FRESH;
 }
 
+/* Whether a shared page keeps being read, and nobody has been seen to change it. */
+static bool is_only_read(uintptr_t start)
+{
+    struct page *page = page_at(start);
+    return ++page->first_reads % FIRST_READS == 0 && !page->is_changing && !page->suspects &&
+           bytes_can_release(start);
+}
+
 static bool run_in_stub(struct context *context, struct instruction *instruction,
                         const struct access *access)
 {
@@ -236,7 +265,12 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
     for (int i = 0; i < 2; i++) {
         if (!permitted(pages[i], access->writes))
             return false;
-        if (!page_is_shared(pages[i]) && !can_share(pages[i], access->writes)) {
+        if (page_is_shared(pages[i]))
+            continue;
+        /* Otherwise a stream of unaligned accesses would go on sharing page after page. */
+        bool is_spent =
+            page_at(pages[!i])->snapshot && page_is_shared(pages[!i]) && bytes_are_spent(pages[!i]);
+        if (is_spent || !can_share(pages[i], access->writes)) {
             open_whole(context, pages[!i]);
             return true;
         }
@@ -250,9 +284,11 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
         page_share(pages[i]);
         page_activate(pages[i]);
     }
-    if (access->reads && page_at(first)->suspects && *wary_slot(context->pc) != context->pc)
-        *wary_slot(context->pc) = context->pc;
-
+    if (!access->writes && pages[0] == pages[1] && is_only_read(pages[0])) {
+        page_at(first)->is_hot = true;
+        page_release(pages[0]);
+        return true;
+    }
     for (struct range run = {0, 0}; bits_next_run(&access->bytes, 64, &run);)
         for (uintptr_t at = access->address + run.start, end = access->address + run.end, size;
              at < end; at += size) {
@@ -281,6 +317,8 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     if (stack_grow(address))
         return true;
     const struct page *page = page_at(start);
+    if (is_write)
+        note_update(start);
     if (page->state == PAGE_READABLE && is_write) {
         pages_open_to_write(start, 1, false);
         return true;

@@ -13,6 +13,7 @@ enum {
     STREAK = 12,
     READ_AHEAD = 56,
     LINE = 64,
+    RECURRING = 2, /* tasks */
 };
 
 bool bytes_allow_blind_release = true;
@@ -92,19 +93,36 @@ bool bytes_report_writes(uintptr_t page)
     return all.end;
 }
 
-bool bytes_can_release(uintptr_t page)
+/* Whether all the page's suspects have been touched, and if asked its first and last lines too. */
+static bool are_touched(uintptr_t page, bool start, bool end)
 {
     const uint64_t *suspects = page_at(page)->suspects;
-    if (!suspects && bytes_allow_blind_release && !page_at(page)->is_guessed)
-        return true;
     uint64_t touched[PAGE / 64];
     pack(seen(page), touched);
-    if (!suspects)
-        return bits_test(touched, 0) && bits_test(touched, PAGE - 1);
-    for (size_t i = 0; i < PAGE / 64; i++)
+    for (size_t i = 0; suspects && i < PAGE / 64; i++)
         if (suspects[i] & ~touched[i])
             return false;
-    return true;
+    return (!start || touched[0]) && (!end || touched[PAGE / 64 - 1]);
+}
+
+bool bytes_can_release(uintptr_t address)
+{
+    const struct page *page = page_at(address);
+    if (page->suspects)
+        return are_touched(address, false, false);
+    if (!bytes_allow_blind_release || page->is_guessed)
+        return bytes_are_spent(address);
+    /*
+     * A page that instance after instance comes back to is worth one failure. One that this
+     * instance has entered halfway probably starts with what the one before has written.
+     */
+    return page->shared_in + RECURRING <= pages_task || map_find(address)->has_variables ||
+           range_holds(flow_stack, address) || are_touched(address, true, false);
+}
+
+bool bytes_are_spent(uintptr_t page)
+{
+    return are_touched(page, true, true);
 }
 
 bool bytes_reach_end(uintptr_t page)

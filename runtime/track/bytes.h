@@ -20,6 +20,8 @@ void bytes_report_reads(uintptr_t page, unsigned flags);
 bool bytes_report_writes(uintptr_t page);
 /* Whether counting the untouched bytes as read is likely to do no harm. */
 bool bytes_can_release(uintptr_t page);
+/* Whether the segment has been through it from end to end. */
+bool bytes_are_spent(uintptr_t page);
 /* Whether the page's last bytes have been touched. */
 bool bytes_reach_end(uintptr_t page);
 

@@ -203,8 +203,10 @@ void page_share(uintptr_t address)
         expose(address, 1, PROT_READ);
     memcpy(page_alias(address), (const void *)address, PAGE);
     map_protect(address, PAGE, PROT_NONE);
-    if (!page->was_shared)
+    if (!page->was_shared) {
         private_footprint += 3 * PAGE;
+        page->shared_in = pages_task;
+    }
     page->was_shared = true;
     set_state(address, page, PAGE_SHARED);
     if (was == PAGE_READABLE)

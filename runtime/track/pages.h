@@ -46,6 +46,8 @@ struct page {
     bool is_guessed;  /* a guessed call has changed it, so home's real one will too */
     bool is_streamed; /* it was opened because the page before was used to its end */
     bool was_shared;  /* and is again when the segment ends */
+    uint8_t first_reads;
+    uint32_t shared_in; /* the task */
     struct lease lease;
     uint32_t reported_in, reported_at; /* an unchanged copy that is already in the task */
     struct snapshot *snapshot;         /* if writable, or shared and touched in this segment */

@@ -35,9 +35,7 @@ static size_t plain_size(enum hook hook, uintptr_t first, uintptr_t second)
     size_t size = SIZE_MAX;
     if (hook == HOOK_calloc)
         return __builtin_mul_overflow(first, second, &size) ? SIZE_MAX : size;
-    return hook == HOOK_malloc || hook == HOOK_bop_new ? first
-           : hook == HOOK_realloc                      ? second
-                                                       : size;
+    return hook == HOOK_malloc ? first : hook == HOOK_realloc ? second : size;
 }
 
 static struct quick resize(uintptr_t block, size_t size)
@@ -69,7 +67,6 @@ struct quick allocator_quick(enum hook hook, uintptr_t first, uintptr_t second)
         return answer(0);
     switch (hook) {
     case HOOK_malloc:
-    case HOOK_bop_new:
         return answer(fresh_allocate(first));
     case HOOK_calloc:
         return answer(fresh_allocate_zeroed(plain_size(hook, first, second)));
@@ -80,6 +77,8 @@ struct quick allocator_quick(enum hook hook, uintptr_t first, uintptr_t second)
         return answer(fresh_allocate_aligned(first, second));
     case HOOK_valloc:
         return answer(fresh_allocate_aligned(PAGE, first));
+    case HOOK_pvalloc:
+        return answer(fresh_allocate_aligned(PAGE, max(first, round_up(first, PAGE))));
     case HOOK_malloc_usable_size:
         return answer(fresh_block_size(first));
     default:

@@ -4,6 +4,7 @@
  * The signal handler only notes what happened and sends the program through the
  * gate, so that all events are handled on one stack and in one form.
  */
+#include "heap/fresh.h"
 #include "track/access.h"
 #include "track/report.h"
 #include "worker.h"

@@ -14,6 +14,9 @@ static bool checkpoint_is_due;
 /* All claims are void, and home has not yet said where to go on. */
 static bool is_suspended;
 
+/* Tasks in a row that have stopped at something that a worker cannot do, and the last of them. */
+static uint64_t refusals, refused_claim;
+
 bool task_is_wanted(void)
 {
     return schedule->epoch != worker.epoch || (worker.claim && claim_is_called_in());
@@ -57,7 +60,8 @@ static void begin_task(struct context *context)
 /* Returns false if there is nothing to do until home has news. */
 static bool find_work(struct context *context, uint64_t position)
 {
-    if (is_suspended)
+    /* More such tasks are of no use until home has looked at these. */
+    if (is_suspended || (refusals > 2 && worker.lane->retired + 2 < refused_claim))
         return false;
     checkpoint_prune(position);
     /* After a failure home sends the worker back to about here. */
@@ -125,6 +129,8 @@ static _Noreturn void stop(struct context *context)
 void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail)
 {
     EVENT_AT(context, EVENT_STOP, cause, detail, worker.mode == SCOUTING);
+    refusals = refused_claim + 1 == worker.lane->claimed ? refusals + 1 : 1;
+    refused_claim = worker.lane->claimed;
     stop(context);
 }
 

@@ -15,9 +15,6 @@
     .ifc \kind, MARKER
     .hidden \name
     .endif
-    .ifc \kind, OPERATOR
-    .hidden \name
-    .endif
     .type \name, @function
 \name:
     mov $number, %r11d
