@@ -31,7 +31,7 @@ enum event_kind {
     EVENT_FORK,       /* duration, bytes of watched pages, whether the kernel can watch pages */
     EVENT_RUN,        /* home ran instances itself, from `instance`: count, start time, declined */
     EVENT_TASK,       /* retired, from `instance`: see enum task_value */
-    EVENT_LOSS,       /* a segment failed: enum verdict, work lost, enum joint at its start */
+    EVENT_LOSS,       /* a segment failed: enum verdict, work lost, whether from a marker */
     EVENT_DIFFERENCE, /* in the segment of the next loss: address, size, whether watched instead */
     EVENT_CORRECTION, /* pages sent */
     EVENT_BLOCK,      /* holds the next difference: address, size. Data: who allocated it */
