@@ -319,6 +319,7 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     const struct page *page = page_at(start);
     if (is_write)
         note_update(start);
+    code_note_new_page();
     if (page->state == PAGE_READABLE && is_write) {
         pages_open_to_write(start, 1, false);
         return true;
@@ -376,6 +377,7 @@ bool access_stub(struct context *context, struct instruction *instruction, bool 
     bool leaves =
         sampled && code_sample(instruction, page_is_shared(first) && !cool(context, first));
     private_overhead_ns += (code_copied - copied) * COPY_COST_NS;
+    private_stub_ns += (code_copied - copied) * COPY_COST_NS;
     if (leaves)
         return true;
     /* The access may then fault, as it would in the program's own code. */

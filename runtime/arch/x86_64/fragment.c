@@ -19,10 +19,13 @@ enum {
     IDLE_RUNS = 64,
     RESCUES_BEFORE_REBUILD = 4,
     /* Samples for each stub, without the fragment being left, after which it settles. */
-    SAMPLES_TO_SETTLE = 256,
+    SAMPLES_TO_SETTLE = 128,
     /* A stub whose samples meet no shared page this many times in a row is taken out. */
     IDLE_SAMPLES = 200,
-    TICKS_TO_WAKE = 16,
+    /* A settled fragment is woken now and then, for this many samples. */
+    SAMPLES_AWAKE = 12,
+    /* This many samples cost about as much as leaving a fragment and coming back. */
+    PATIENCE = 20,
 };
 
 _Static_assert(-CELL_COUNTERS + MAX_STUBS * sizeof(int32_t) < ALIAS_TABLE_PREFIX, "counters fit");
@@ -34,7 +37,6 @@ struct fragment {
     unsigned samples;      /* since it was last left or woken */
     unsigned stub_count;   /* in the whole worker, when it was built */
     unsigned idle_samples; /* in a row that met no shared page */
-    unsigned patience;     /* how many of those it takes to leave it */
     unsigned own_stubs;
     size_t copy_count;
     struct placed {
@@ -226,7 +228,7 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
         fragment->copies[i] = (struct placed){
             nodes[i],   copy->start,     copy->access,
             copy->push, copy->countdown, .spilled = copy->spills ? copy->scratch : NO_REGISTER};
-        fragment->patience = fragment->own_stubs += nodes[i]->is_diverted;
+        fragment->own_stubs += nodes[i]->is_diverted;
     }
     for (size_t i = 0; i < node_count; i++) {
         if (copies[i].branch)
@@ -384,7 +386,8 @@ bool code_divert(struct instruction *instruction, const struct context *context,
 
 static void settle(struct fragment *fragment, bool settled)
 {
-    fragment->samples = 0;
+    if (fragment->is_settled)
+        fragment->samples = SAMPLES_TO_SETTLE * fragment->own_stubs - SAMPLES_AWAKE;
     for (struct placed *copy = fragment->copies;
          fragment->is_settled != settled && copy < fragment->copies + fragment->copy_count; copy++)
         if (copy->countdown)
@@ -392,14 +395,18 @@ static void settle(struct fragment *fragment, bool settled)
     fragment->is_settled = settled;
 }
 
+void code_note_new_page(void)
+{
+    if (interrupted)
+        settle(interrupted, false);
+}
+
 bool code_tick(uintptr_t pc)
 {
-    static unsigned ticks;
     struct fragment *fragment = text_is_generated(pc) ? fragment_at((uint8_t *)pc) : NULL;
     if (!fragment)
         return text_is_generated(pc);
-    if (fragment->is_settled && ++ticks % TICKS_TO_WAKE == 0)
-        settle(fragment, false);
+    settle(fragment, false);
     for (size_t i = 0; i < fragment->copy_count; i++)
         if (pc == (uintptr_t)fragment->copies[i].start)
             return false;
@@ -426,9 +433,7 @@ bool code_sample(struct instruction *instruction, bool on_shared_page)
         return true;
     }
     fragment->idle_samples = on_shared_page ? 0 : fragment->idle_samples + 1;
-    if (fragment->idle_samples > fragment->patience) {
-        /* Coming back costs a fault and a patch, so each departure makes the next one harder. */
-        fragment->patience += fragment->patience < 64 ? fragment->patience : 0;
+    if (fragment->idle_samples > PATIENCE) {
         fragment->idle_samples = 0;
         leave(fragment);
         return true;
@@ -441,7 +446,7 @@ bool code_sample(struct instruction *instruction, bool on_shared_page)
     }
     if (on_shared_page && (!fragment->is_whole || fragment->stub_count != stub_count) && can_build)
         build(instruction, fragment, true);
-    else if (++fragment->samples > SAMPLES_TO_SETTLE * fragment->own_stubs)
+    else if (on_shared_page && ++fragment->samples > SAMPLES_TO_SETTLE * fragment->own_stubs)
         settle(fragment, true);
     return false;
 }
