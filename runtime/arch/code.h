@@ -67,6 +67,8 @@ bool code_rescue(struct context *context);
 /* Makes every stub ask for attention at its next run. */
 void code_interrupt(void);
 
+/* The program has moved on to another page, where stubs may no longer be needed. */
+void code_note_new_page(void);
 /* For a profiling tick that finds the program at `pc`. Returns whether that is in a stub. */
 bool code_tick(uintptr_t pc);
 

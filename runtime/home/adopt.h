@@ -8,17 +8,7 @@
 #define BOP_HOME_ADOPT_H
 
 #include "segment.h"
-
-enum verdict {
-    VALID,
-    WRONG_PLACE,     /* the scout lost its way */
-    WRONG_REGISTERS, /* which include a call's result */
-    WRONG_BYTES,
-    WRONG_PAGES, /* home has written pages that the worker took for unwritten */
-    WRONG_MAPPINGS,
-    WRONG_HEAP,
-    WRONG_CLOCK,
-};
+#include "verdict.h"
 
 /*
  * `context` must be at a joint of the kind that the segment starts at. Unless

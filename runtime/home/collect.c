@@ -333,7 +333,7 @@ static void learn(const struct segment *segment, enum verdict verdict)
         verdict == WRONG_BYTES
             ? lore_learn(hand.task, segment, is_worth_watching, stats.tasks == synced_at)
             : (struct lore_news){0};
-    EVENT(EVENT_LOSS, verdict, lost_ns, segment->start);
+    EVENT(EVENT_LOSS, verdict, lost_ns, segment->start == AT_MARKER);
     if (!is_costly || verdict == WRONG_CLOCK)
         return;
     hand.has_failed = 2 * hand.adopted_ns < hand.work_ns;

@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "events.h"
 #include "home.h"
 #include "layout.h"
 #include "survey.h"
@@ -92,6 +93,8 @@ void home_foresee(long number, const uintptr_t *arguments)
         written_disable();
     if (response == NEVER_AGAIN)
         team_obstacle = "the program restricts its own memory or system calls";
+    if (response == NEVER_AGAIN && flow.instance)
+        events_add_text(EVENT_OBSTACLE, 0, team_obstacle);
     if (response == CARRY_ON || !team_generation)
         return;
     uint64_t mask;

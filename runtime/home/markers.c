@@ -59,6 +59,8 @@ static void start(void)
         team_forbid("there are no workers");
     else if (is_instrumented())
         team_forbid("the program runs under a sanitizer or valgrind");
+    else if (team_obstacle)
+        team_forbid(team_obstacle); /* it matters, and is logged, only now that there is a marker */
     errno = saved;
 }
 

@@ -19,6 +19,8 @@ static uint64_t refusals, refused_claim;
 
 bool task_is_wanted(void)
 {
+    if (events_await_write())
+        return false;
     return schedule->epoch != worker.epoch || (worker.claim && claim_is_called_in());
 }
 
