@@ -27,6 +27,8 @@ PKG_INSTALLDIR
 AM_PATH_PYTHON([3.9], [], [:])
 
 AS_CASE([$host], [x86_64-*-linux-gnu], [backend=x86_64], [backend=none])
+AC_SUBST([BACKEND], [$backend])
+AM_CONDITIONAL([HAVE_BACKEND], [test "$backend" != none])
 AM_CONDITIONAL([ARCH_X86_64], [test "$backend" = x86_64])
 
 dnl Warnings

@@ -4,8 +4,7 @@
  */
 #include <string.h>
 
-#include "instruction.h"
-#include "text.h"
+#include "code/text.h"
 
 enum { WORD = 8, DIRECTION_FLAG = 0x400, STRING_CHUNK = 16 * 4096 };
 

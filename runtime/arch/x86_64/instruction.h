@@ -77,30 +77,19 @@ struct instruction {
 
 /* Fills in the first part. Returns false if the bytes are no instruction. */
 bool decode(const uint8_t *bytes, size_t available, uintptr_t address, struct instruction *to);
+/* If the context is about to run a patched instruction, moves it to that instruction's copy. */
+void text_bypass(struct context *context);
 /* The address of its memory operand. */
 uintptr_t operand_address(const struct instruction *instruction, const struct context *context);
-
-/* The cells that stubs use are at negative offsets from here. */
-extern unsigned char *cell_base;
-
-static inline uintptr_t *cell(int offset)
-{
-    return (uintptr_t *)(cell_base + offset);
-}
-
-static inline int counter_offset(int stub)
-{
-    return CELL_COUNTERS - stub * (int)sizeof(int32_t);
-}
-
-static inline int32_t *counter(int stub)
-{
-    return (int32_t *)(cell_base + counter_offset(stub));
-}
 
 static inline uintptr_t instruction_end(const struct instruction *instruction)
 {
     return instruction->address + instruction->length;
+}
+
+static inline bool is_call(const struct instruction *instruction)
+{
+    return instruction->transfer == CALLS || instruction->transfer == CALLS_INDIRECTLY;
 }
 
 static inline bool is_rewritten(const struct instruction *instruction)

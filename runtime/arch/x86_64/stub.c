@@ -15,9 +15,10 @@
  * A page that is not shared has no marks, so an access that runs over into one
  * always reaches the gate. T and the flags are saved only if they are live.
  */
-#include "stub.h"
-
 #include <string.h>
+
+#include "code/patch.h"
+#include "code/stub.h"
 
 enum {
     GS = 0x65,
@@ -328,6 +329,42 @@ bool stub_can_copy(const struct instruction *instruction, const uint8_t *at)
            (!instruction->target || instruction->target - (uintptr_t)at + reach < 2 * reach);
 }
 
+/*
+ * Compilers put moves between a comparison and its use. Returns the comparison
+ * whose flags are live across node `last`, if its stub can simply repeat it.
+ */
+static struct instruction *find_comparison(struct instruction *const *nodes, size_t last)
+{
+    const struct instruction *stub = nodes[last];
+    uint32_t touched = 0;
+    if (!stub->is_diverted || !is_rewritten(stub) || !(stub->live & LIVE_FLAGS) ||
+        stub->uses_high_byte)
+        return NULL;
+    for (size_t i = last; i && !nodes[i]->is_entered; i--) {
+        struct instruction *before = nodes[i - 1];
+        if (instruction_end(before) != nodes[i]->address || before->transfer != GOES_ON ||
+            before->is_diverted)
+            return NULL;
+        if (before->changes_flags) {
+            if (!before->only_compares || before->uses & touched)
+                return NULL;
+            for (; i <= last; i++)
+                nodes[i]->is_shadowed = true;
+            return before;
+        }
+        touched |= before->data_registers;
+    }
+    return NULL;
+}
+
+struct copy stub_plan(struct instruction *const *nodes, size_t index)
+{
+    struct instruction *comparison = find_comparison(nodes, index);
+    if (comparison && text_patch_over(nodes[index]->address))
+        text_patch(comparison);
+    return (struct copy){.instruction = nodes[index], .comparison = comparison};
+}
+
 void stub_emit(uint8_t **at, struct copy *copy, uint32_t live, uint32_t busy)
 {
     const struct instruction *instruction = copy->instruction;
@@ -393,4 +430,21 @@ void stub_toggle_countdown(uint8_t *countdown, uint8_t set_aside[COUNTDOWN_LENGT
     if (!on)
         memcpy(set_aside, countdown, COUNTDOWN_LENGTH);
     memcpy(countdown, on ? set_aside : no_ops, COUNTDOWN_LENGTH);
+}
+
+void stub_adapt(struct instruction *instruction, const struct context *context, uintptr_t address)
+{
+    /* A stub can redirect a call's operand, but not its push. */
+    if (is_call(instruction) && is_rewritten(instruction) &&
+        context_sp(context) - address <= sizeof(uintptr_t)) {
+        instruction->form = FORM_CALL;
+        instruction->is_diverted = false;
+    }
+}
+
+void stub_undo(const struct instruction *instruction, uint8_t spilled, struct context *context)
+{
+    (void)instruction;
+    if (spilled != NO_REGISTER)
+        context->registers[spilled] = *cell(CELL_SPILL);
 }

@@ -1,29 +1,22 @@
 /*
- * text.c - the program's instructions, and patches over them.
+ * patch.c - patches over the program's instructions.
  *
  * A patch is a five-byte jump, which may cover the instructions that follow.
  * All patches in a module jump by the same offset, to a second jump in the
  * module's window. Each byte of that offset is an instruction that traps, so a
  * branch into the middle of a patch is caught and sent to a copy.
  */
-#include "text.h"
+#include "code/patch.h"
 
 #include <asm/prctl.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "code/stub.h"
 #include "gate.h"
-#include "stub.h"
 
-enum { FRAGMENT_ROOM = 2 << 20, TABLE_SIZE = 1 << 16 };
+enum { FRAGMENT_ROOM = 2 << 20 };
 
-unsigned char *cell_base;
-void *(*text_allocate)(size_t);
-
-static struct module *modules;
-static size_t module_count;
-static struct instruction **table;
-static size_t table_load;
 static volatile unsigned decoding;
 
 /* Where the second jumps start. */
@@ -50,40 +43,16 @@ bool code_reserve(struct range code, struct window *window)
     return false;
 }
 
-bool code_start(uintptr_t *alias_table, const struct window *windows, size_t window_count,
-                void *(*allocate)(size_t))
+bool patch_start(void)
 {
-    text_allocate = allocate;
-    table = allocate(TABLE_SIZE * sizeof(struct instruction *));
-    modules = allocate(window_count * sizeof *modules);
-    for (module_count = 0; module_count < window_count; module_count++)
-        modules[module_count].window = windows[module_count];
-    cell_base = (unsigned char *)alias_table;
     *cell(CELL_GATE) = (uintptr_t)stub_gate;
     *cell(CELL_FS_BASE) = arch_thread_pointer();
-    return OS(arch_prctl, ARCH_SET_GS, alias_table) == 0;
+    return OS(arch_prctl, ARCH_SET_GS, cell_base) == 0;
 }
 
-struct module *text_module(uintptr_t address)
+uint8_t *patch_open(const struct window *window)
 {
-    for (struct module *module = modules; module < modules + module_count; module++) {
-        struct range room = module->window.room;
-        if (!range_holds(module->window.code, address))
-            continue;
-        if (!module->next && OS(mprotect, room.start, room.end - room.start,
-                                PROT_READ | PROT_WRITE | PROT_EXEC) == 0)
-            module->next = (uint8_t *)(room.end - FRAGMENT_ROOM);
-        return module->next ? module : NULL;
-    }
-    return NULL;
-}
-
-bool text_is_generated(uintptr_t address)
-{
-    for (size_t i = 0; i < module_count; i++)
-        if (range_holds(modules[i].window.room, address))
-            return true;
-    return false;
+    return (uint8_t *)(window->room.end - FRAGMENT_ROOM);
 }
 
 bool code_is_decoding(void)
@@ -112,19 +81,10 @@ void text_end_decoding(void)
     decoding--;
 }
 
-/* Neighbours share a cache line and a page of the table. */
-static struct instruction **slot_of(uintptr_t address)
-{
-    size_t at = (address + (address >> 16) * 0x9e37) % TABLE_SIZE;
-    while (table[at] && table[at]->address != address)
-        at = (at + 1) % TABLE_SIZE;
-    return &table[at];
-}
-
 struct instruction *text_patch_over(uintptr_t address)
 {
     for (size_t back = 0; back < JUMP_LENGTH; back++) {
-        struct instruction *instruction = *slot_of(address - back);
+        struct instruction *instruction = *text_slot(address - back);
         if (instruction && instruction->is_patched)
             return instruction;
     }
@@ -135,53 +95,28 @@ struct instruction *text_patch_over(uintptr_t address)
 static void original_bytes(const struct instruction *patched, uint8_t bytes[JUMP_LENGTH])
 {
     for (size_t done = 0; done < JUMP_LENGTH;) {
-        const struct instruction *covered = *slot_of(patched->address + done);
+        const struct instruction *covered = *text_slot(patched->address + done);
         size_t count = min(covered->length, JUMP_LENGTH - done);
         memcpy(bytes + done, covered->bytes, count);
         done += count;
     }
 }
 
-struct instruction *text_fetch(uintptr_t address)
+bool patch_decode(const struct module *module, uintptr_t address, struct instruction *to)
 {
-    struct instruction **slot = slot_of(address), decoded;
-    if (*slot)
-        return *slot;
-    const struct module *module = text_module(address);
-    if (!module || table_load > TABLE_SIZE / 2)
-        return NULL;
-
     enum { MARGIN = JUMP_LENGTH - 1 };
     uint8_t bytes[MARGIN + LONGEST_INSTRUCTION + MARGIN];
     size_t available = min(LONGEST_INSTRUCTION, module->window.code.end - address);
     memcpy(bytes + MARGIN, (const void *)address, available);
     for (size_t i = 0; i < MARGIN + available; i++) {
-        const struct instruction *near = *slot_of(address - MARGIN + i);
+        const struct instruction *near = *text_slot(address - MARGIN + i);
         if (near && near->is_patched)
             original_bytes(near, bytes + i);
     }
     text_begin_decoding();
-    bool valid = decode(bytes + MARGIN, available, address, &decoded);
+    bool valid = decode(bytes + MARGIN, available, address, to);
     text_end_decoding();
-    if (!valid)
-        return NULL;
-    table_load++;
-    *slot = text_allocate(sizeof decoded);
-    **slot = decoded;
-    return *slot;
-}
-
-/* Code is writable only for a moment: a store to it must fault, as it would in home. */
-static bool overwrite(uintptr_t address, const uint8_t bytes[JUMP_LENGTH])
-{
-    uintptr_t start = round_down(address, PAGE);
-    size_t size = address + JUMP_LENGTH - start;
-    if (OS(mprotect, start, size, PROT_READ | PROT_WRITE | PROT_EXEC) < 0)
-        return false;
-    memcpy((void *)address, bytes, JUMP_LENGTH);
-    if (OS(mprotect, start, size, PROT_READ | PROT_EXEC) < 0)
-        OS(exit_group, 1);
-    return true;
+    return valid;
 }
 
 void text_unpatch(struct instruction *instruction)
@@ -190,7 +125,7 @@ void text_unpatch(struct instruction *instruction)
     if (!instruction->is_patched)
         return;
     original_bytes(instruction, bytes);
-    if (!overwrite(instruction->address, bytes))
+    if (!text_overwrite(instruction->address, bytes, JUMP_LENGTH))
         OS(exit_group, 1);
     instruction->is_patched = false;
 }
@@ -226,7 +161,7 @@ void text_patch(struct instruction *instruction)
         text_unpatch(later);
     uint8_t jump[JUMP_LENGTH] = {0xe9};
     memcpy(jump + 1, &module->window.offset, sizeof module->window.offset);
-    instruction->is_patched = overwrite(instruction->address, jump);
+    instruction->is_patched = text_overwrite(instruction->address, jump, JUMP_LENGTH);
 }
 
 void text_set_entry(struct instruction *instruction, uintptr_t entry)
@@ -242,7 +177,7 @@ void text_set_entry(struct instruction *instruction, uintptr_t entry)
 
 void text_bypass(struct context *context)
 {
-    const struct instruction *instruction = *slot_of(context->pc);
+    const struct instruction *instruction = *text_slot(context->pc);
     if (instruction && instruction->entry && text_patch_over(context->pc))
         context->pc = instruction->entry;
 }

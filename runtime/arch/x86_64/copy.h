@@ -1,8 +1,8 @@
 /*
- * stub.h - generates the code that stands in for one instruction.
+ * copy.h - what is known of an instruction while its copy is being emitted.
  */
-#ifndef BOP_X86_64_STUB_H
-#define BOP_X86_64_STUB_H
+#ifndef BOP_X86_64_COPY_H
+#define BOP_X86_64_COPY_H
 
 #include "instruction.h"
 
@@ -27,22 +27,5 @@ struct copy {
     uint8_t *to_gate[10], *to_first_write[8], *checked;
     uint8_t gate_jumps, first_write_jumps;
 };
-
-/* Whether the instruction can be copied to code at `at`. */
-bool stub_can_copy(const struct instruction *instruction, const uint8_t *at);
-/*
- * Emits the main part at `*at`, and moves that on. `live` is what the program
- * may still use from here on, and `busy` the registers that nearby code uses.
- */
-void stub_emit(uint8_t **at, struct copy *copy, uint32_t live, uint32_t busy);
-/* Emits the part that is out of line. Returns the entry that skips the checks, if any. */
-uint8_t *stub_emit_rest(uint8_t **at, struct copy *copy);
-
-/* Stops a stub from counting its runs, or has it count again. */
-void stub_toggle_countdown(uint8_t *countdown, uint8_t set_aside[COUNTDOWN_LENGTH], bool on);
-
-void emit_jump(uint8_t **at, uintptr_t target);
-/* Points the jump that ends at `end` to `target`. */
-void aim(uint8_t *end, uintptr_t target);
 
 #endif

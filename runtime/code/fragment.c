@@ -8,8 +8,8 @@
  */
 #include <string.h>
 
+#include "patch.h"
 #include "stub.h"
-#include "text.h"
 
 enum {
     MAX_NODES = 600,
@@ -70,11 +70,6 @@ static uintptr_t successor(const struct instruction *instruction, int which)
         return falls_through(instruction) ? instruction_end(instruction) : 0;
     return instruction->transfer == JUMPS || instruction->transfer == BRANCHES ? instruction->target
                                                                                : 0;
-}
-
-static bool is_call(const struct instruction *instruction)
-{
-    return instruction->transfer == CALLS || instruction->transfer == CALLS_INDIRECTLY;
 }
 
 static void add_node(uintptr_t address, const struct module *module)
@@ -166,34 +161,6 @@ static uintptr_t destination(uintptr_t address)
     return low < node_count && nodes[low]->address == address ? nodes[low]->entry : address;
 }
 
-/*
- * Compilers put moves between a comparison and its use. Returns the comparison
- * whose flags are live across node `last`, if its stub can simply repeat it.
- */
-static struct instruction *find_comparison(size_t last)
-{
-    const struct instruction *stub = nodes[last];
-    uint32_t touched = 0;
-    if (!stub->is_diverted || !is_rewritten(stub) || !(stub->live & LIVE_FLAGS) ||
-        stub->uses_high_byte)
-        return NULL;
-    for (size_t i = last; i && !nodes[i]->is_entered; i--) {
-        struct instruction *before = nodes[i - 1];
-        if (instruction_end(before) != nodes[i]->address || before->transfer != GOES_ON ||
-            before->is_diverted)
-            return NULL;
-        if (before->changes_flags) {
-            if (!before->only_compares || before->uses & touched)
-                return NULL;
-            for (; i <= last; i++)
-                nodes[i]->is_shadowed = true;
-            return before;
-        }
-        touched |= before->data_registers;
-    }
-    return NULL;
-}
-
 static void emit_nodes(struct module *module, struct fragment *fragment)
 {
     static struct copy copies[MAX_NODES];
@@ -204,10 +171,7 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
 
     uint8_t *at = fragment->start = module->next;
     for (size_t i = 0; i < node_count; i++) {
-        struct instruction *comparison = find_comparison(i);
-        if (comparison && text_patch_over(nodes[i]->address))
-            text_patch(comparison);
-        copies[i] = (struct copy){.instruction = nodes[i], .comparison = comparison};
+        copies[i] = stub_plan(nodes, i);
         stub_emit(&at, &copies[i], nodes[i]->live, busy);
         bool adjoins = i + 1 < node_count && nodes[i + 1]->address == instruction_end(nodes[i]);
         onward[i] = NULL;
@@ -237,6 +201,7 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
             aim(onward[i], destination(instruction_end(nodes[i])));
     }
     fragment->end = at;
+    text_publish(fragment->start, at);
     module->next = (uint8_t *)round_up((uintptr_t)at, 64);
 }
 
@@ -298,8 +263,7 @@ enum place code_locate(struct context *context)
         context->pc = copy->instruction->address;
         if (pc != copy->access)
             return PLACE_EXACT;
-        if (copy->spilled != NO_REGISTER)
-            context->registers[copy->spilled] = *cell(CELL_SPILL);
+        stub_undo(copy->instruction, copy->spilled, context);
         return PLACE_IN_STUB;
     }
     return PLACE_UNKNOWN;
@@ -355,12 +319,7 @@ static bool is_current(const struct fragment *fragment, const struct instruction
 bool code_divert(struct instruction *instruction, const struct context *context, uintptr_t address)
 {
     struct module *module = text_module(instruction->address);
-    /* A stub can redirect a call's operand, but not its push. */
-    if (is_call(instruction) && is_rewritten(instruction) &&
-        context_sp(context) - address <= sizeof(uintptr_t)) {
-        instruction->form = FORM_CALL;
-        instruction->is_diverted = false;
-    }
+    stub_adapt(instruction, context, address);
     bool is_ready = instruction->is_diverted && is_current(interrupted, instruction);
     if (!is_ready && (!has_space(module) || !stub_can_copy(instruction, module->next) ||
                       (!instruction->stub && stub_count == MAX_STUBS)))
