@@ -24,6 +24,7 @@ struct mapping {
     bool is_writable; /* by a worker, so never if it is shared */
     bool is_anonymous;
     bool has_variables; /* a module's few pages, which hold a little of everything */
+    bool is_executable;
 };
 
 struct inheritance {

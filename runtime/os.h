@@ -13,6 +13,11 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+/* Where time() has no system call, it goes by a number that no program can ask for. */
+#ifndef SYS_time
+#define SYS_time (1L << 32)
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)

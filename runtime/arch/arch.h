@@ -1,7 +1,12 @@
 /*
  * arch.h - what the runtime needs from a processor.
  *
- * Nothing outside arch/ names a register or an instruction.
+ * Nothing outside arch/ names a register or an instruction. Each processor's
+ * context.h also defines:
+ *
+ *     ARCH_HAS_OLD_CALLS  whether the kernel has open, stat and the like beside their *at forms
+ *     ARCH_OWN_CALLS      the system calls that this folder's code makes in a worker
+ *     ARCH_SCREENS_CODE   whether a worker may run only pages that code_is_harmless() passes
  */
 #ifndef BOP_ARCH_H
 #define BOP_ARCH_H
@@ -18,8 +23,12 @@ const char *arch_start(void);
 uintptr_t arch_thread_pointer(void);
 /* At a function's entry. */
 uintptr_t context_argument(const struct context *context, unsigned index);
-/* Where the return address is kept, at a function's entry. */
-uintptr_t context_return_slot(const struct context *context);
+/* Access to the program's memory. Each returns false, having done nothing, if it cannot. */
+typedef bool memory_reader(void *to, uintptr_t from, size_t size);
+typedef bool memory_writer(uintptr_t to, const void *from, size_t size);
+/* The return address at a function's entry, which may be on the stack. */
+bool context_get_return(const struct context *context, uintptr_t *address, memory_reader *read);
+bool context_set_return(struct context *context, uintptr_t address, memory_writer *write);
 /* The stack pointer as it will be after the return. */
 uintptr_t context_caller_sp(const struct context *context);
 /* Leaves the function that was just entered. */

@@ -45,6 +45,9 @@ uintptr_t code_decoder(void);
 /* Whether that library is running. */
 bool code_is_decoding(void);
 
+/* Whether a page is free of instructions that do not trap, but that a segment could not record. */
+bool code_is_harmless(uintptr_t page);
+
 struct instruction;
 
 /* What an instruction is about to do with its memory operand. */
@@ -90,10 +93,9 @@ bool code_access(const struct instruction *instruction, const struct context *co
 void code_proceed(const struct instruction *instruction, struct context *context,
                   uintptr_t address);
 
-/* Access to the program's memory. Each returns false, having done nothing, if it cannot. */
 struct memory {
-    bool (*read)(void *to, uintptr_t from, size_t size);
-    bool (*write)(uintptr_t to, const void *from, size_t size);
+    memory_reader *read;
+    memory_writer *write;
 };
 
 /* Returns the bytes that emulating the instruction would read. */

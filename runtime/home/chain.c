@@ -56,6 +56,12 @@ static void make_system_call(struct call *call)
                                                      (long)a[3], (long)a[4], (long)a[5]));
 }
 
+static bool read_own(void *to, uintptr_t from, size_t size)
+{
+    memcpy(to, (const void *)from, size);
+    return true;
+}
+
 static bool make_library_call(struct call *call)
 {
     struct context *context = &call->context;
@@ -64,7 +70,9 @@ static bool make_library_call(struct call *call)
         return false;
     bytes = min(bytes, flow_stack.end - context_caller_sp(context));
     uintptr_t result = context_invoke(context, hook_next[call->hook], bytes);
-    context_return(context, *(const uintptr_t *)context_return_slot(context));
+    uintptr_t address;
+    context_get_return(context, &address, read_own);
+    context_return(context, address);
     context_set_result(context, result);
     return true;
 }

@@ -169,9 +169,9 @@ static struct mapping classify(struct range range, const char *access, const cha
     bool has_variables =
         data && range.end <= data->end &&
         (is_anonymous ? data != module_data && size <= FEW_ZEROED : size <= FEW_VARIABLES);
-    return (struct mapping){range, (uint8_t)kind,
-                            is_writable && !is_shared && kind != MAPPING_FORBIDDEN, is_anonymous,
-                            has_variables};
+    return (struct mapping){
+        range,        (uint8_t)kind, is_writable && !is_shared && kind != MAPPING_FORBIDDEN,
+        is_anonymous, has_variables, .is_executable = access[2] == 'x'};
 }
 
 static bool add(struct mapping mapping, struct range part)
@@ -207,6 +207,9 @@ bool survey_mappings(struct range spared)
         struct range range = {strtoul(line, &rest, 16), 0};
         range.end = strtoul(rest + 1, &rest, 16);
         const char *name = skip_field(skip_field(skip_field(skip_field(rest + 1))));
+        /* Beyond the limit, only the kernel's half of the address space can be ignored. */
+        if (range.end > ADDRESS_LIMIT && range.end <= INTPTR_MAX)
+            return false;
         if (range.start >= ADDRESS_LIMIT || ranges_overlap(range, spared) ||
             ranges_overlap(range, events_mapping))
             continue;

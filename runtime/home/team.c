@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
@@ -138,6 +139,8 @@ static const char *find_obstacle(void)
         return "too little memory is left for workers";
     if (inode_of("/proc/self/ns/pid") != inode_of("/proc/self/ns/pid_for_children"))
         return "the program's next child is to start a pid namespace";
+    if (getauxval(AT_PAGESZ) != PAGE)
+        return "the library was built for another page size";
     if (OS(madvise, schedule_page, PAGE, MADV_WIPEONFORK) < 0)
         return "the kernel is too old";
     return arch_start();
@@ -301,9 +304,11 @@ uint64_t team_copying_ns(void)
 
 const struct task *team_task(unsigned lane, const struct claim *claim)
 {
+    /* The rest of the claim is ordered only after this. */
+    if (!claim->done)
+        return NULL;
     uint32_t offset = claim->offset, size = claim->size;
-    if (!claim->done || size < sizeof(struct task) || offset % 8 ||
-        (size_t)offset + size > TASK_LIMIT)
+    if (size < sizeof(struct task) || offset % 8 || (size_t)offset + size > TASK_LIMIT)
         return NULL;
     const struct task *task = (const struct task *)(tasks + (size_t)lane * TASK_LIMIT + offset);
     return task->serial == schedule->lanes[lane].retired && task->size == size ? task : NULL;

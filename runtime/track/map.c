@@ -30,13 +30,33 @@ const struct mapping *map_find(uintptr_t address)
                                                                                  : NULL;
 }
 
+static bool is_screened(const struct mapping *mapping)
+{
+    return ARCH_SCREENS_CODE && mapping->kind == MAPPING_TRUSTED && mapping->is_executable;
+}
+
+bool map_admit_code(uintptr_t address)
+{
+#if ARCH_SCREENS_CODE
+    const struct mapping *mapping = map_find(address);
+    uintptr_t page = round_down(address, PAGE);
+    return mapping && is_screened(mapping) && code_is_harmless(page) &&
+           OS(mprotect, page, PAGE, PROT_READ | PROT_EXEC) == 0;
+#else
+    (void)address;
+    return false;
+#endif
+}
+
 bool map_protect_all(void)
 {
     for (size_t i = 0; i < inheritance.mapping_count; i++) {
         struct range range = mappings[i].range;
-        if (mappings[i].kind == MAPPING_TRUSTED)
+        bool is_trusted = mappings[i].kind == MAPPING_TRUSTED;
+        if (is_trusted && !is_screened(&mappings[i]))
             continue;
-        long error = OS(mprotect, range.start, range.end - range.start, PROT_NONE);
+        long error =
+            OS(mprotect, range.start, range.end - range.start, is_trusted ? PROT_READ : PROT_NONE);
         /* A mapping marked MADV_DONTFORK is not here. */
         if (error == -ENOMEM && os_map_at(range.start, range.end - range.start, PROT_NONE))
             mappings[i].kind = MAPPING_FORBIDDEN;

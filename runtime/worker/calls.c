@@ -45,9 +45,14 @@ static enum guess guess_system_call(long number, const uintptr_t *arguments, lon
     case SYS_sched_yield:
     case SYS_nanosleep:
     case SYS_clock_nanosleep:
+    case SYS_mkdirat:
+    case SYS_renameat:
+    case SYS_unlinkat:
+#if ARCH_HAS_OLD_CALLS
     case SYS_mkdir:
     case SYS_rename:
     case SYS_unlink:
+#endif
         return GUESSED;
     default:
         return files_guess(number, arguments, result);
@@ -101,9 +106,8 @@ void calls_output(struct context *context, enum hook hook)
     }
     if (worker.mode == RECORDING) {
         end_before_call(context, AT_CALL)->hook = (uint16_t)hook;
-        uintptr_t slot = context_return_slot(context), gate = (uintptr_t)arch_return_gate;
-        if (!access_read(&guess_returns_to, slot, sizeof gate) ||
-            !access_write(slot, &gate, sizeof gate))
+        if (!context_get_return(context, &guess_returns_to, access_read) ||
+            !context_set_return(context, (uintptr_t)arch_return_gate, access_write))
             task_abandon();
     }
     context->pc = hook_next[hook];

@@ -57,7 +57,7 @@ bool confine_calls(void)
         PERMIT(clock_gettime),
         PERMIT(mprotect),
         PERMIT(futex),
-        PERMIT(arch_prctl),
+        ARCH_OWN_CALLS(PERMIT),
         PERMIT(mmap),
         PERMIT(pread64),
         PERMIT(pwrite64), /* the task file is the only one that is open for writing */

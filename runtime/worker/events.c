@@ -6,6 +6,7 @@
  */
 #include "heap/fresh.h"
 #include "track/access.h"
+#include "track/map.h"
 #include "track/report.h"
 #include "worker.h"
 
@@ -107,8 +108,10 @@ static void on_signal(struct context *context)
     if (number == SIGNAL_KICK) {
         task_heed(context);
     } else if (is_page_fault) {
-        if (last.is_fetch || !access_fault(context, (uintptr_t)last.info.si_addr, last.is_write))
-            refuse(context, STOP_ACCESS, (uintptr_t)last.info.si_addr);
+        uintptr_t address = (uintptr_t)last.info.si_addr;
+        if (last.is_fetch ? !map_admit_code(address)
+                          : !access_fault(context, address, last.is_write))
+            refuse(context, STOP_ACCESS, address);
     } else if (number == SIGTRAP) { /* the instruction has already run */
         task_abandon();
     } else if (last.pc != context->pc || !code_rescue(context)) {
@@ -119,7 +122,7 @@ static void on_signal(struct context *context)
 void worker_return(struct context *context, uintptr_t result)
 {
     uintptr_t address;
-    if (!access_read(&address, context_return_slot(context), sizeof address))
+    if (!context_get_return(context, &address, access_read))
         task_abandon();
     context_return(context, address);
     context_set_result(context, result);

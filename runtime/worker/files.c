@@ -290,10 +290,18 @@ enum guess files_guess(long number, const uintptr_t *arguments, long *result)
 {
     const uintptr_t first = arguments[0], second = arguments[1], third = arguments[2];
     switch (number) {
+#if ARCH_HAS_OLD_CALLS
     case SYS_open:
         return guess_open(AT_FDCWD, first, (int)second, result);
     case SYS_creat:
         return guess_open(AT_FDCWD, first, O_WRONLY, result);
+    case SYS_stat:
+    case SYS_lstat:
+        return guess_status(AT_FDCWD, first, second, number == SYS_lstat ? AT_SYMLINK_NOFOLLOW : 0,
+                            result);
+    case SYS_access:
+        return guess_access(AT_FDCWD, first, second, result);
+#endif
     case SYS_openat:
         return guess_open((int)first, second, (int)third, result);
     case SYS_close:
@@ -317,18 +325,12 @@ enum guess files_guess(long number, const uintptr_t *arguments, long *result)
         return guess_gathered_write(arguments, result);
     case SYS_lseek:
         return guess_seek(arguments, result);
-    case SYS_stat:
-    case SYS_lstat:
-        return guess_status(AT_FDCWD, first, second, number == SYS_lstat ? AT_SYMLINK_NOFOLLOW : 0,
-                            result);
     case SYS_fstat:
         return guess_status((int)first, 0, second, 0, result);
     case SYS_newfstatat:
         return guess_status((int)first, second, third, (int)arguments[3], result);
     case SYS_statx:
         return guess_extended_status(arguments, result);
-    case SYS_access:
-        return guess_access(AT_FDCWD, first, second, result);
     case SYS_faccessat:
         return guess_access((int)first, second, third, result);
     case SYS_getdents64:

@@ -83,9 +83,14 @@ uintptr_t context_argument(const struct context *context, unsigned index)
     return context->registers[order[index]];
 }
 
-uintptr_t context_return_slot(const struct context *context)
+bool context_get_return(const struct context *context, uintptr_t *address, memory_reader *read)
 {
-    return context->registers[RSP];
+    return read(address, context->registers[RSP], sizeof *address);
+}
+
+bool context_set_return(struct context *context, uintptr_t address, memory_writer *write)
+{
+    return write(context->registers[RSP], &address, sizeof address);
 }
 
 uintptr_t context_caller_sp(const struct context *context)
