@@ -34,9 +34,10 @@ struct inheritance {
     uint64_t forked_ns;
     cpu_set_t cores; /* that the program may use */
     bool overlap_clocks;
-    size_t memory_limit;  /* for the pages that a worker changes, and its tables */
-    size_t task_limit;    /* for its task buffer, and again for tasks that home has yet to take */
-    struct range runtime; /* the library's own code and data */
+    size_t memory_limit; /* for the pages that a worker changes, and its tables */
+    size_t task_limit;   /* for its task buffer, and again for tasks that home has yet to take */
+    struct range allocator_data; /* the variables of the module that holds malloc */
+    struct range runtime;        /* the library's own code and data */
     struct context context;
 
     size_t mapping_count, window_count, watched_count;

@@ -32,6 +32,7 @@ enum {
 struct window {
     struct range code, room;
     int32_t offset;
+    uintptr_t unwind_table; /* or 0 */
 };
 
 /* In home, so that the program can never map anything where a worker keeps stubs. */

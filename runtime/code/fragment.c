@@ -8,6 +8,7 @@
  */
 #include <string.h>
 
+#include "function.h"
 #include "patch.h"
 #include "stub.h"
 
@@ -16,15 +17,17 @@ enum {
     MAX_STUBS = 8000,
     MAX_FRAGMENTS = 16384,
     /* An emulated instruction goes back to running natively after this many needless runs. */
-    IDLE_RUNS = 64,
-    RESCUES_BEFORE_REBUILD = 4,
+    IDLE_RUNS = 1000,
+    /* Traps or faults at one instruction, after which it is worth looking for a better way in. */
+    DETOURS = 8,
+    FURTHEST_BACK = 4,
     /* Samples for each stub, without the fragment being left, after which it settles. */
     SAMPLES_TO_SETTLE = 128,
     /* A stub whose samples meet no shared page this many times in a row is taken out. */
     IDLE_SAMPLES = 200,
     /* A settled fragment is woken now and then, for this many samples. */
     SAMPLES_AWAKE = 12,
-    /* This many samples cost about as much as leaving a fragment and coming back. */
+    /* This many samples cost about as much as taking a patch away and putting it back. */
     PATIENCE = 20,
 };
 
@@ -269,6 +272,37 @@ enum place code_locate(struct context *context)
     return PLACE_UNKNOWN;
 }
 
+/* Has the program enter a whole fragment at `instruction`, or at the patch that covers it. */
+static bool enter_at(struct instruction *instruction)
+{
+    if (!has_space(text_module(instruction->address)))
+        return false;
+    text_patch(instruction);
+    struct instruction *root = text_patch_over(instruction->address);
+    if (!root)
+        return false;
+    root->entry = 0;
+    build(root, NULL, true);
+    return true;
+}
+
+/* For an instruction that has no room for a patch. */
+static void enter_before(struct instruction *instruction)
+{
+    for (int i = 0; instruction && i < FURTHEST_BACK; i++) {
+        instruction = function_ways_in(instruction->address).before;
+        if (instruction && enter_at(instruction))
+            return;
+    }
+}
+
+/* Whether an instruction has just come to be worth the trouble, or is so again. */
+static bool is_detour_due(struct instruction *instruction)
+{
+    unsigned count = ++instruction->rescues;
+    return count >= DETOURS && !(count & (count - 1));
+}
+
 bool code_rescue(struct context *context)
 {
     struct instruction *patched = text_patch_over(context->pc);
@@ -281,12 +315,14 @@ bool code_rescue(struct context *context)
         text_unpatch(patched);
         return true;
     }
-    /* The branch is often a loop's, and then a whole fragment takes it in. */
-    bool often = ++target->rescues == RESCUES_BEFORE_REBUILD;
-    if (often || !target->entry) {
-        target->entry = 0;
-        build(target, patched->fragment, often || patched->fragment->is_whole);
-    }
+    if (!target->entry)
+        build(target, patched->fragment, patched->fragment->is_whole);
+    /* Copies of the branches that come here go straight to its copy. */
+    struct ways_in ways =
+        is_detour_due(target) ? function_ways_in(context->pc) : (struct ways_in){0};
+    for (size_t i = 0; i < ways.branch_count; i++)
+        if (!enter_at(ways.branches[i]))
+            enter_before(ways.branches[i]);
     context->pc = target->entry;
     return true;
 }
@@ -340,6 +376,8 @@ bool code_divert(struct instruction *instruction, const struct context *context,
         text_set_entry(instruction, instruction->entry);
     else
         build(instruction, interrupted, interrupted && interrupted->is_whole);
+    if (!interrupted && !text_patch_over(instruction->address) && is_detour_due(instruction))
+        enter_before(instruction);
     return true;
 }
 
@@ -372,6 +410,14 @@ bool code_tick(uintptr_t pc)
     return true;
 }
 
+static unsigned patch_count(const struct fragment *fragment)
+{
+    unsigned count = 0;
+    for (size_t i = 0; i < fragment->copy_count; i++)
+        count += fragment->copies[i].instruction->is_patched;
+    return count;
+}
+
 static void leave(struct fragment *fragment)
 {
     fragment->samples = 0;
@@ -392,7 +438,8 @@ bool code_sample(struct instruction *instruction, bool on_shared_page)
         return true;
     }
     fragment->idle_samples = on_shared_page ? 0 : fragment->idle_samples + 1;
-    if (fragment->idle_samples > PATIENCE) {
+    if (fragment->idle_samples > PATIENCE &&
+        fragment->idle_samples > PATIENCE * patch_count(fragment)) {
         fragment->idle_samples = 0;
         leave(fragment);
         return true;

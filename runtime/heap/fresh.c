@@ -5,6 +5,7 @@
 #include "bits.h"
 #include "classes.h"
 #include "track/access.h"
+#include "track/bytes.h"
 #include "track/pages.h"
 #include "track/private.h"
 #include "track/report.h"
@@ -123,6 +124,7 @@ static void take_sparse_offers(void)
 /* Opens the lowest run of `count` free units, and returns its index; ARENA_UNITS if none. */
 static size_t take_units(size_t count)
 {
+    bytes_in_flux = inheritance.allocator_data;
     take_empty_offers();
     while (lowest_free < extent && states[lowest_free] > UNIT_OPEN)
         lowest_free++;

@@ -337,8 +337,8 @@ static void learn(const struct segment *segment, enum verdict verdict)
     if (!is_costly || verdict == WRONG_CLOCK)
         return;
     hand.has_failed = 2 * hand.adopted_ns < hand.work_ns;
-    if (verdict == WRONG_PAGES && !successes)
-        written_expect_last_found();
+    if (verdict == WRONG_PAGES)
+        written_learn(!successes);
     bool is_curable = verdict == WRONG_BYTES || verdict == WRONG_REGISTERS;
     hand.was_instructive = news.is_any || (verdict != WRONG_BYTES && !puzzles);
     puzzles += verdict != WRONG_BYTES || news.pages || (!news.is_any && !lore_is_watching());

@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
 
+#include "chaos.h"
 #include "collect.h"
 #include "cores.h"
 #include "home.h"
@@ -24,6 +25,7 @@
 
 struct settings home_settings;
 unsigned home_cores;
+uint64_t chaos_state;
 
 static __attribute__((constructor)) void capture_settings(void)
 {
@@ -50,6 +52,9 @@ static void start(void)
     settings_load(&home_settings);
     home_cores = cores_usable();
     stats_start();
+    const char *seed = secure_getenv("BOP_CHAOS");
+    if (seed)
+        chaos_stir(strtoull(seed, NULL, 10));
     /* The program's name is the first thing that the kernel puts on the stack. */
     const char *name = (const char *)getauxval(AT_EXECFN);
     OS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);

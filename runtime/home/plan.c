@@ -263,6 +263,7 @@ void home_arrive(struct context *context)
         review(region);
     if (schedule) {
         plan_publish_position();
+        team_meddle();
         bool has_served = inputs_serve();
         if (gap_restock() || has_served)
             team_notify();

@@ -6,6 +6,7 @@
 
 #include "events.h"
 #include "heap/malloc.h"
+#include "hooks.h"
 #include "inheritance.h"
 #include "rebind.h"
 
@@ -39,14 +40,16 @@ bool survey_is_outdated(void)
     return changes != module_changes;
 }
 
-static void reserve_window(struct range code)
+static void reserve_window(struct range code, uintptr_t unwind_table)
 {
     for (size_t i = 0; i < inheritance.window_count; i++)
-        if (!memcmp(&inheritance.windows[i].code, &code, sizeof code))
+        if (memcmp(&inheritance.windows[i].code, &code, sizeof code) == 0) {
+            inheritance.windows[i].unwind_table = unwind_table;
             return;
+        }
     if (inheritance.window_count < MAX_WINDOWS &&
         code_reserve(code, &inheritance.windows[inheritance.window_count]))
-        inheritance.window_count++;
+        inheritance.windows[inheritance.window_count++].unwind_table = unwind_table;
 }
 
 /* A window is dropped with its module, since other code may come to lie there. */
@@ -77,6 +80,10 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
             whole =
                 (struct range){min(whole.start, module->dlpi_addr + part->p_vaddr),
                                round_up(module->dlpi_addr + part->p_vaddr + part->p_memsz, PAGE)};
+    uintptr_t unwind_table = 0;
+    for (const ElfW(Phdr) *part = parts; part < end; part++)
+        if (part->p_type == PT_GNU_EH_FRAME)
+            unwind_table = module->dlpi_addr + part->p_vaddr;
     if (range_holds(whole, (uintptr_t)note_module)) {
         inheritance.runtime = whole;
         return 0;
@@ -86,13 +93,16 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
         struct range range = {round_down(start, PAGE), round_up(stop, PAGE)};
         if (part->p_type == PT_LOAD && part->p_flags & PF_W && data_count < MAX_WINDOWS)
             module_data[data_count++] = range;
+        if (part->p_type == PT_LOAD && part->p_flags & PF_W &&
+            range_holds(whole, hook_next[HOOK_malloc]))
+            inheritance.allocator_data = range;
         if (part->p_type == PT_GNU_RELRO)
             range.end = round_down(stop, PAGE);
         else if (part->p_type != PT_LOAD || part->p_flags & PF_W)
             continue;
         trusted[trusted_count++] = range;
         if (part->p_type == PT_LOAD && part->p_flags & PF_X)
-            reserve_window(range);
+            reserve_window(range, unwind_table);
     }
     return 0;
 }

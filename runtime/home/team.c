@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 
 #include "budget.h"
+#include "chaos.h"
 #include "events.h"
 #include "guard.h"
 #include "home.h"
@@ -317,6 +318,14 @@ const struct task *team_task(unsigned lane, const struct claim *claim)
 void team_kick(unsigned lane)
 {
     OS(kill, children[lane], SIGNAL_KICK);
+}
+
+void team_meddle(void)
+{
+    static const int signals[] = {SIGKILL, SIGSTOP, SIGSTOP, SIGCONT, SIGCONT, SIGCONT};
+    if (chaos_one_in(16))
+        OS(kill, children[chaos_number() % worker_count],
+           signals[chaos_number() % COUNT_OF(signals)]);
 }
 
 void team_notify(void)

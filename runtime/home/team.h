@@ -27,6 +27,8 @@ uint64_t team_copying_ns(void);
 bool team_has_lost(unsigned lane);
 /* Interrupts the program's code in a worker. */
 void team_kick(unsigned lane);
+/* Under chaos, may stop, continue or kill a worker. */
+void team_meddle(void);
 /* Wakes the workers that wait for news. */
 void team_notify(void);
 

@@ -50,6 +50,7 @@ static size_t confirmed_count;
 static long confirmed_faults;
 static struct scan_run found[MAX_FOUND];
 static long found_count;
+static struct range last_asked;
 
 void written_disable(void)
 {
@@ -67,9 +68,12 @@ void written_expect(struct range range)
     *last = (struct restless){range, watches + RESTLESS_FORKS};
 }
 
-void written_expect_last_found(void)
+void written_learn(bool in_first_task)
 {
-    for (long i = 0; i < found_count; i++)
+    /* A phase rewrites data from its start; a worker that opens too much runs over at the end. */
+    bool is_new_phase = !in_first_task && found_count > 0 &&
+                        found[0].start < last_asked.start + (last_asked.end - last_asked.start) / 4;
+    for (long i = 0; !is_new_phase && i < found_count; i++)
         written_expect((struct range){found[i].start, found[i].end});
 }
 
@@ -194,6 +198,7 @@ bool written_none(struct range range)
                         .any_of = IS_WRITTEN | IS_PRESENT,
                         IS_WRITTEN};
     long pagemap = open_pagemap();
+    last_asked = range;
     found_count = pagemap < 0 ? -1 : OS(ioctl, pagemap, IOCTL_SCAN, &scan);
     if (pagemap >= 0)
         OS(close, pagemap);

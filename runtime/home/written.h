@@ -21,7 +21,8 @@ int written_watch(int uffd);
 bool written_none(struct range range);
 /* Leaves pages that home writes during a loop out of the next few watches. */
 void written_expect(struct range range);
-void written_expect_last_found(void);
+/* Likewise those just found written, unless that looks like a new phase. */
+void written_learn(bool in_first_task);
 /* The program has pages that a fork does not inherit intact. */
 void written_disable(void);
 

@@ -10,6 +10,7 @@
 
 #include "bits.h"
 #include "bytes.h"
+#include "chaos.h"
 #include "events.h"
 #include "pages.h"
 #include "private.h"
@@ -110,7 +111,8 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     size_t stream = stream_length(address, mapping, is_write);
     /* Reading ahead in a file could pass its end. */
     size_t most = mapping->kind == MAPPING_FILE ? 1 : (stream + 1) / 2;
-    if (page->suspects || (mapping->has_variables && !page->is_stable)) {
+    if (page->suspects || (mapping->is_writable && chaos_one_in(3)) ||
+        (mapping->has_variables && !page->is_stable)) {
         page_share(start);
     } else if (is_write && (stream || unwritten_is_open(start))) {
         size_t count = run_length(start, mapping, most);
@@ -333,7 +335,7 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
 
     struct instruction *instruction = code_fetch(context->pc);
     struct access access;
-    if (!instruction || !code_divert(instruction, context, address)) {
+    if (!instruction || chaos_one_in(64) || !code_divert(instruction, context, address)) {
         open_whole(context, start);
         return true;
     }

@@ -17,6 +17,7 @@ enum {
 };
 
 bool bytes_allow_blind_release = true;
+struct range bytes_in_flux;
 
 static unsigned char *seen(uintptr_t address)
 {
@@ -110,7 +111,7 @@ bool bytes_can_release(uintptr_t address)
     const struct page *page = page_at(address);
     if (page->suspects)
         return are_touched(address, false, false);
-    if (!bytes_allow_blind_release || page->is_guessed)
+    if (!bytes_allow_blind_release || page->is_guessed || range_holds(bytes_in_flux, address))
         return bytes_are_spent(address);
     /*
      * A page that instance after instance comes back to is worth one failure. One that this

@@ -10,6 +10,8 @@
 #include "os.h"
 
 extern bool bytes_allow_blind_release;
+/* Pages that home's instances will change, although this worker's do not. */
+extern struct range bytes_in_flux;
 
 /* These take an active page's address. */
 void bytes_begin(uintptr_t page, bool all_seen, bool all_written);

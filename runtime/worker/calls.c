@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
+#include "chaos.h"
 #include "files.h"
 #include "home/home.h"
 #include "track/access.h"
@@ -85,6 +86,7 @@ void calls_system(struct context *context)
         if (guess == MUST_WAIT)
             task_wait(context, news);
     }
+    result -= number != SYS_mmap && chaos_one_in(32);
     context_pass_system_call(context, result);
     if (segment) {
         segment->placement = number == SYS_mmap ? (uintptr_t)result : 0;
@@ -118,6 +120,8 @@ void calls_output_returned(struct context *context)
     if (worker.mode != GUESSING)
         task_abandon();
     context->pc = guess_returns_to;
+    if (chaos_one_in(32))
+        context_set_result(context, (uintptr_t)-1);
     context_complete(context, true);
     record_begin(context, AT_CALL);
 }

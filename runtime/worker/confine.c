@@ -10,14 +10,15 @@
 #include <sys/prctl.h>
 #include <sys/time.h>
 
+#include "chaos.h"
 #include "worker.h"
 
 enum { SIGNAL_STACK_SIZE = 128 << 10 };
 
 bool confine_signals(void)
 {
-    static const int handled[] = {SIGSEGV, SIGBUS, SIGILL,      SIGFPE,
-                                  SIGTRAP, SIGSYS, SIGNAL_KICK, SIGPROF};
+    static const int handled[] = {SIGSEGV, SIGBUS,      SIGILL,  SIGFPE, SIGTRAP,
+                                  SIGSYS,  SIGNAL_KICK, SIGPROF, SIGALRM};
     const struct os_signal_action action = {worker_on_signal,
                                             SA_SIGINFO | SA_ONSTACK | OS_HAS_RESTORER,
                                             arch_signal_return, ~UINT64_C(0)};
@@ -31,6 +32,10 @@ bool confine_signals(void)
         blocked &= ~(UINT64_C(1) << (handled[i] - 1));
     }
     struct itimerval ticks = {{0, TICK_NS / MICROSECOND}, {0, TICK_NS / MICROSECOND}};
+    if (chaos_state) {
+        struct timeval period = {0, (suseconds_t)(30 + chaos_number() % 300)};
+        OS(setitimer, ITIMER_REAL, (&(struct itimerval){period, period}), NULL);
+    }
     return OS(rt_sigprocmask, SIG_SETMASK, &blocked, NULL, sizeof blocked) == 0 &&
            OS(setitimer, ITIMER_PROF, &ticks, NULL) == 0;
 }

@@ -4,6 +4,7 @@
  * The signal handler only notes what happened and sends the program through the
  * gate, so that all events are handled on one stack and in one form.
  */
+#include "chaos.h"
 #include "heap/fresh.h"
 #include "track/access.h"
 #include "track/map.h"
@@ -42,7 +43,8 @@ void worker_on_signal(int number, siginfo_t *info, void *frame)
 {
     uintptr_t pc = arch_signal_pc(frame);
     bool in_runtime = range_holds(inheritance.runtime, pc) || code_is_decoding();
-    bool is_fault = number != SIGNAL_KICK && number != SIGPROF && info->si_code > 0;
+    bool is_fault =
+        number != SIGNAL_KICK && number != SIGPROF && number != SIGALRM && info->si_code > 0;
     if (is_fault && in_runtime)
         worker_give_up();
     if (number == SIGPROF && !in_runtime) {
@@ -52,9 +54,10 @@ void worker_on_signal(int number, siginfo_t *info, void *frame)
     }
     if (!is_fault) {
         /* Home asks again if this is no place to stop. */
-        if (!task_is_wanted())
+        bool is_wanted = task_is_wanted();
+        if (!is_wanted && (number != SIGALRM || !chaos_state))
             return;
-        worker.is_kicked = true;
+        worker.is_kicked |= is_wanted;
         if (in_runtime)
             return;
         struct context probe;
@@ -107,6 +110,7 @@ static void on_signal(struct context *context)
         task_abandon();
     if (number == SIGNAL_KICK) {
         task_heed(context);
+        task_meddle(context);
     } else if (is_page_fault) {
         uintptr_t address = (uintptr_t)last.info.si_addr;
         if (last.is_fetch ? !map_admit_code(address)
@@ -166,6 +170,8 @@ void worker_event(struct context *context, int event, enum hook hook)
         struct instruction *instruction = code_caller(event, context, &sampled);
         if (worker.is_kicked)
             task_heed(context);
+        if (chaos_one_in(64))
+            task_meddle(context);
         if (!access_stub(context, instruction, sampled))
             refuse(context, STOP_ACCESS, 0);
     }

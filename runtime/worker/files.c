@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <sys/uio.h>
 
+#include "chaos.h"
 #include "layout.h"
 #include "track/access.h"
 #include "track/pages.h"
@@ -115,7 +116,9 @@ bool files_deliver(uintptr_t to, const void *from, size_t size)
 {
     if (worker.mode == GUESSING)
         stack_note_guess(to, size);
-    return access_write(to, from, size);
+    unsigned char wrong = (unsigned char)chaos_state;
+    return access_write(to, from, size) &&
+           (!size || !chaos_one_in(16) || access_write(to + chaos_number() % size, &wrong, 1));
 }
 
 static enum guess guessed_if(bool condition)

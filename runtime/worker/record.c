@@ -98,12 +98,16 @@ bool record_can_run_on(void)
     return segment->start == AT_MARKER;
 }
 
-void worker_meet_suspect(struct context *context)
+void record_cut(struct context *context)
 {
-    if (worker.mode != RECORDING ||
-        work_so_far() < max(WORTH_A_CUT_NS, earlier_work_ns / WORTH_A_CUT_SHARE))
-        return;
     if (!record_end(context, AT_CUT, false))
         task_abandon();
     record_begin(context, AT_CUT);
+}
+
+void worker_meet_suspect(struct context *context)
+{
+    if (worker.mode == RECORDING &&
+        work_so_far() >= max(WORTH_A_CUT_NS, earlier_work_ns / WORTH_A_CUT_SHARE))
+        record_cut(context);
 }

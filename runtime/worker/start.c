@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "chaos.h"
 #include "files.h"
 #include "heap/fresh.h"
 #include "rebind.h"
@@ -96,6 +97,8 @@ void worker_start(void)
     os_wake(&worker.lane->state);
 
     struct range rseq = {0, 0};
+    if (chaos_state)
+        chaos_stir(inheritance.lane);
     be_unobtrusive();
     isolate_decoder();
     if (!private_start() || !leave_rseq(&rseq) || !pages_start() || !stack_start())

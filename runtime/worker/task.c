@@ -4,6 +4,7 @@
 #include <bop.h>
 #include <time.h>
 
+#include "chaos.h"
 #include "track/pages.h"
 #include "track/report.h"
 #include "worker.h"
@@ -155,6 +156,14 @@ void task_heed(struct context *context)
         stop(context);
     claim_finish();
     worker.target = 0;
+}
+
+void task_meddle(struct context *context)
+{
+    if (worker.mode != SCOUTING && chaos_one_in(24))
+        stop(context);
+    if (worker.mode == RECORDING && chaos_one_in(2))
+        record_cut(context);
 }
 
 void task_wait(struct context *context, uint32_t seen)

@@ -62,6 +62,8 @@ void task_arrive(struct context *context);
 bool task_is_wanted(void);
 /* Does what home asks. `context` is the program's own; this may go elsewhere instead. */
 void task_heed(struct context *context);
+/* Under chaos, may cut the segment or end the task here. */
+void task_meddle(struct context *context);
 /* Ends the task just before something that a worker cannot do, and goes elsewhere. */
 _Noreturn void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail);
 /* Drops any open segment, ends the task, and goes elsewhere. */
@@ -83,6 +85,8 @@ void claim_ask_home(void);
 void record_begin(struct context *context, enum joint start);
 /* Ends the segment before the instruction at `context`. Returns NULL if it was too large. */
 struct segment *record_end(struct context *context, enum joint end, bool at_call);
+/* Ends the segment and begins another. */
+void record_cut(struct context *context);
 /* Ends a stretch that is not recorded, or drops the open segment. */
 void record_nothing(void);
 /* Time between these does not count as the program's work, nor does `earlier_ns` before them. */

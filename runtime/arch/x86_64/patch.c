@@ -36,7 +36,7 @@ bool code_reserve(struct range code, struct window *window)
         uintptr_t start = round_down(landing_of(code, offset), PAGE);
         size_t size = round_up(code.end - code.start, PAGE) + 2 * PAGE + FRAGMENT_ROOM;
         if (start < ADDRESS_LIMIT && os_map_at(start, size, PROT_NONE)) {
-            *window = (struct window){code, {start, start + size}, offset};
+            *window = (struct window){code, {start, start + size}, .offset = offset};
             return true;
         }
     }
