@@ -7,6 +7,7 @@
  * one, so the stack only ever holds the program's own addresses.
  */
 #include <string.h>
+#include <time.h>
 
 #include "function.h"
 #include "patch.h"
@@ -28,7 +29,9 @@ enum {
     /* A settled fragment is woken now and then, for this many samples. */
     SAMPLES_AWAKE = 12,
     /* This many samples cost about as much as taking a patch away and putting it back. */
-    PATIENCE = 20,
+    PATIENCE = 16,
+    MOST_RELUCTANT = 7,
+    WORTH_LEAVING_NS = 400000,
 };
 
 _Static_assert(-CELL_COUNTERS + MAX_STUBS * sizeof(int32_t) < ALIAS_TABLE_PREFIX, "counters fit");
@@ -41,10 +44,13 @@ struct fragment {
     unsigned stub_count;   /* in the whole worker, when it was built */
     unsigned idle_samples; /* in a row that met no shared page */
     unsigned own_stubs;
+    unsigned reluctance; /* to leave it, as a power of two */
+    uint64_t left_ns;
     size_t copy_count;
     struct placed {
         struct instruction *instruction;
         uint8_t *start, *access, *push, *countdown;
+        uint8_t *jumps[2]; /* to its successors, if it has any */
         uint8_t set_aside[COUNTDOWN_LENGTH];
         uint8_t spilled; /* the register that is in its cell at `access`, if any */
     } copies[];
@@ -192,9 +198,14 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
         nodes[i]->fragment = fragment;
         if (!nodes[i]->is_shadowed)
             text_set_entry(nodes[i], (uintptr_t)copy->start);
-        fragment->copies[i] = (struct placed){
-            nodes[i],   copy->start,     copy->access,
-            copy->push, copy->countdown, .spilled = copy->spills ? copy->scratch : NO_REGISTER};
+        fragment->copies[i] =
+            (struct placed){nodes[i],
+                            copy->start,
+                            copy->access,
+                            copy->push,
+                            copy->countdown,
+                            {onward[i], copy->branch},
+                            .spilled = copy->spills ? copy->scratch : NO_REGISTER};
         fragment->own_stubs += nodes[i]->is_diverted;
     }
     for (size_t i = 0; i < node_count; i++) {
@@ -235,6 +246,7 @@ static void build(struct instruction *root, const struct fragment *old, bool who
     struct fragment *fragment =
         text_allocate(sizeof *fragment + node_count * sizeof(struct placed));
     fragment->is_whole = whole;
+    fragment->reluctance = old ? old->reluctance : 0;
     fragment->stub_count = stub_count;
     fragment->copy_count = node_count;
     emit_nodes(module, fragment);
@@ -296,6 +308,26 @@ static void enter_before(struct instruction *instruction)
     }
 }
 
+static bool holds(const struct fragment *fragment, const struct instruction *instruction)
+{
+    for (size_t i = 0; i < fragment->copy_count; i++)
+        if (fragment->copies[i].instruction == instruction)
+            return true;
+    return false;
+}
+
+/* Older fragments may leave for an instruction that a patch has since come to cover. */
+static void aim_exits_at(const struct instruction *target)
+{
+    for (size_t i = 0; i < fragment_count; i++)
+        for (const struct placed *copy = fragments[i]->copies;
+             copy < fragments[i]->copies + fragments[i]->copy_count; copy++)
+            for (int which = 0; which < 2; which++)
+                if (copy->jumps[which] && successor(copy->instruction, which) == target->address &&
+                    !holds(fragments[i], target))
+                    aim(copy->jumps[which], target->entry);
+}
+
 /* Whether an instruction has just come to be worth the trouble, or is so again. */
 static bool is_detour_due(struct instruction *instruction)
 {
@@ -317,9 +349,11 @@ bool code_rescue(struct context *context)
     }
     if (!target->entry)
         build(target, patched->fragment, patched->fragment->is_whole);
-    /* Copies of the branches that come here go straight to its copy. */
+    if (target->rescues % DETOURS == 1)
+        aim_exits_at(target);
     struct ways_in ways =
         is_detour_due(target) ? function_ways_in(context->pc) : (struct ways_in){0};
+    /* Copies of the branches that come here go straight to its copy. */
     for (size_t i = 0; i < ways.branch_count; i++)
         if (!enter_at(ways.branches[i]))
             enter_before(ways.branches[i]);
@@ -352,10 +386,22 @@ static bool is_current(const struct fragment *fragment, const struct instruction
     return !fragment || fragment == instruction->fragment;
 }
 
+/* Leaving was a mistake if the program is back this soon. */
+static void note_return(struct fragment *fragment)
+{
+    if (!fragment || !fragment->left_ns)
+        return;
+    bool is_soon = os_clock(CLOCK_MONOTONIC) - fragment->left_ns < WORTH_LEAVING_NS;
+    fragment->reluctance = is_soon ? (unsigned)min(fragment->reluctance + 1, MOST_RELUCTANT)
+                                   : (unsigned)excess(fragment->reluctance, 1);
+    fragment->left_ns = 0;
+}
+
 bool code_divert(struct instruction *instruction, const struct context *context, uintptr_t address)
 {
     struct module *module = text_module(instruction->address);
     stub_adapt(instruction, context, address);
+    note_return(instruction->fragment);
     bool is_ready = instruction->is_diverted && is_current(interrupted, instruction);
     if (!is_ready && (!has_space(module) || !stub_can_copy(instruction, module->next) ||
                       (!instruction->stub && stub_count == MAX_STUBS)))
@@ -410,17 +456,10 @@ bool code_tick(uintptr_t pc)
     return true;
 }
 
-static unsigned patch_count(const struct fragment *fragment)
-{
-    unsigned count = 0;
-    for (size_t i = 0; i < fragment->copy_count; i++)
-        count += fragment->copies[i].instruction->is_patched;
-    return count;
-}
-
 static void leave(struct fragment *fragment)
 {
     fragment->samples = 0;
+    fragment->left_ns = os_clock(CLOCK_MONOTONIC);
     for (size_t i = 0; i < fragment->copy_count; i++)
         text_unpatch(fragment->copies[i].instruction);
 }
@@ -438,8 +477,7 @@ bool code_sample(struct instruction *instruction, bool on_shared_page)
         return true;
     }
     fragment->idle_samples = on_shared_page ? 0 : fragment->idle_samples + 1;
-    if (fragment->idle_samples > PATIENCE &&
-        fragment->idle_samples > PATIENCE * patch_count(fragment)) {
+    if (fragment->idle_samples > (unsigned)PATIENCE << fragment->reluctance) {
         fragment->idle_samples = 0;
         leave(fragment);
         return true;

@@ -111,9 +111,7 @@ static void report(struct region *region, struct bop_outcome outcome, uint64_t a
                    uint64_t spent_ns)
 {
     adopted_ns = audit_adopted(&region->audit, adopted_ns);
-    /* A success is not held to account for faults that may be the program's own first touches. */
-    uint64_t copying_ns = team_copying_ns();
-    collect_overhead_ns += outcome.success ? 0 : copying_ns;
+    collect_overhead_ns += team_copying_ns();
     outcome.saved_ns = (int64_t)adopted_ns - (int64_t)collect_overhead_ns;
     outcome.wasted_ns = excess(spent_ns, adopted_ns) + collect_overhead_ns;
     stats.speculated += outcome.instances;

@@ -251,7 +251,7 @@ static bool can_share(uintptr_t page, bool is_write)
 static bool is_only_read(uintptr_t start)
 {
     struct page *page = page_at(start);
-    return ++page->first_reads % FIRST_READS == 0 && !page->is_changing && !page->suspects &&
+    return ++page->first_reads % FIRST_READS == 0 && !page_is_changing(page) && !page->suspects &&
            bytes_can_release(start);
 }
 

@@ -361,7 +361,7 @@ static struct range changed_part(const unsigned char *now, const unsigned char *
 
 static void note_change(struct page *page, bool is_guess)
 {
-    page->is_changing = true;
+    page->changed_in = pages_task;
     page->is_guessed |= is_guess;
 }
 
@@ -388,7 +388,7 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
         report_add(RECORD_WRITE, 0, address, now, 1);
     }
     /* A page that is only read, and heavily, is better left open. */
-    if (page->is_hot && !page->is_changing && !page->suspects) {
+    if (page->is_hot && !page_is_changing(page) && !page->is_guessed && !page->suspects) {
         page->was_shared = page->is_hot = false;
         page->is_stable = true;
         page->lease = (struct lease){pages_task + FIRST_STABLE_LEASE, 2, false};

@@ -42,12 +42,11 @@ struct page {
     bool is_in_lore;  /* it has differed from home's */
     bool is_hot;      /* stubs have been seen to cost much on it */
     bool is_stable;   /* it was hot, and only read */
-    bool is_changing; /* this worker has changed it */
     bool is_guessed;  /* a guessed call has changed it, so home's real one will too */
     bool is_streamed; /* it was opened because the page before was used to its end */
     bool was_shared;  /* and is again when the segment ends */
     uint8_t first_reads;
-    uint32_t shared_in; /* the task */
+    uint32_t shared_in, changed_in; /* tasks */
     struct lease lease;
     uint32_t reported_in, reported_at; /* an unchanged copy that is already in the task */
     struct snapshot *snapshot;         /* if writable, or shared and touched in this segment */
@@ -56,6 +55,12 @@ struct page {
 
 /* Counts tasks. */
 extern uint32_t pages_task;
+
+/* Whether this worker has changed it lately. */
+static inline bool page_is_changing(const struct page *page)
+{
+    return page->changed_in && page->changed_in + 4 > pages_task;
+}
 
 void lease_renew(struct lease *lease);
 

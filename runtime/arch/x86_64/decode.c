@@ -11,6 +11,8 @@
 
 #define IS(name) (raw->mnemonic == ZYDIS_MNEMONIC_##name)
 
+enum { PUSH_IMMEDIATE = 0x68 };
+
 uintptr_t code_decoder(void)
 {
     return (uintptr_t)ZydisDecoderDecodeFull;
@@ -249,6 +251,10 @@ bool decode(const uint8_t *bytes, size_t available, uintptr_t address, struct in
     to->is_padding = IS(NOP) || IS(INT3);
     find_registers(raw, operands, to);
     to->form = find_form(raw, operands, to);
+    /* A lazy call's jump, which the push of its number follows, may lead to the loader. */
+    if (to->transfer == JUMPS_INDIRECTLY && to->is_relative && available > raw->length &&
+        bytes[raw->length] == PUSH_IMMEDIATE)
+        to->kills |= LIVE_FLAGS | 1U << R11;
     to->only_compares = (IS(CMP) || IS(TEST)) && !to->has_operand;
     if ((to->transfer == CALLS_INDIRECTLY && to->form == FORM_NONE) ||
         (raw->attributes & ZYDIS_ATTRIB_IS_RELATIVE && !to->target))
