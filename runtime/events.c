@@ -93,12 +93,12 @@ static void append(enum event_kind kind, const uint64_t *values, const void *dat
 enum { ORIGIN_TABLES = 40, ORIGIN_SLOTS = 1 << 14 };
 
 /* Unwinding takes microseconds, so it is paid for from credit that allocations earn. */
-enum { UNWIND_PRICE = 1 << 16, ALLOCATION_WAGE = 64, MOST_CREDIT = 2048 * UNWIND_PRICE };
+enum { UNWIND_PRICE = 1 << 16, ALLOCATION_WAGE = 8, MOST_CREDIT = 2048 * UNWIND_PRICE };
 
 static struct origin {
     struct range block;
     uint64_t serial;
-    uintptr_t callers[BLOCK_CALLERS]; /* return addresses, innermost first; then zeros */
+    uintptr_t callers[BLOCK_CALLERS]; /* return addresses, innermost first, up to a zero */
 } * origins;
 
 static struct origin *origin_slot(unsigned table, uintptr_t cell)
@@ -120,6 +120,13 @@ static _Unwind_Reason_Code note_caller(struct _Unwind_Context *frame, void *argu
     return climb->count < BLOCK_CALLERS ? _URC_NO_REASON : _URC_NORMAL_STOP;
 }
 
+/* The first is known. */
+static __attribute__((noinline)) void note_callers(uintptr_t callers[BLOCK_CALLERS])
+{
+    memset(callers + 1, 0, (BLOCK_CALLERS - 1) * sizeof *callers);
+    _Unwind_Backtrace(note_caller, &(struct climb){callers, 0});
+}
+
 static void *note_block(void *block, size_t size, void *caller)
 {
     static uint64_t serial, credit = MOST_CREDIT;
@@ -128,11 +135,14 @@ static void *note_block(void *block, size_t size, void *caller)
     unsigned table = 63 - (unsigned)__builtin_clzll(size);
     uintptr_t start = (uintptr_t)block;
     struct origin *origin = origin_slot(table, start >> max(table, 4));
-    *origin = (struct origin){{start, start + size}, ++serial, {(uintptr_t)caller}};
-    credit = min(credit + ALLOCATION_WAGE + size / 4, MOST_CREDIT);
+    origin->block = (struct range){start, start + size};
+    origin->serial = ++serial;
+    origin->callers[0] = (uintptr_t)caller;
+    origin->callers[1] = 0;
+    credit = min(credit + ALLOCATION_WAGE + size / 16, MOST_CREDIT);
     if (credit >= UNWIND_PRICE) {
         credit -= UNWIND_PRICE;
-        _Unwind_Backtrace(note_caller, &(struct climb){origin->callers, 0});
+        note_callers(origin->callers);
     }
     return block;
 }

@@ -14,7 +14,7 @@ static const char *describe(const struct object *object)
                            place_function_text(object->owner));
     switch (object->storage) {
     case STORAGE_STATIC:
-        return object->name ? text_format("%s, a global", object->name)
+        return object->name ? text_format("%s, a global or static", object->name)
                             : text_format("a global of %s", object->family);
     case STORAGE_LOCAL:
         return "a variable on the stack";
@@ -70,7 +70,8 @@ static const char *remedy_for_dependence(const struct cause *cause)
                "Otherwise do what needs its contents before BeginPPR() or after EndPPR().";
     if (is_updated_in_place(cause))
         return "Move this update to the end of the region. If the instance needs the value, as "
-               "with a counter or a seed, update it before BeginPPR() and use a copy.";
+               "with a counter or a seed, update it before BeginPPR() and use a copy. Work that "
+               "needs the result of the instance before cannot overlap with it.";
     return "Work the value out before BeginPPR(), or read it only at the end of the region. If "
            "the old value does not matter, set it first.";
 }
@@ -177,7 +178,7 @@ struct advice advice_for_cause(const struct cause *cause)
         "stubs",
         text_format("Workers check every access to %s, since it shares a page with data that "
                     "instances change.",
-                    cause->reads.count ? describe(&cause->neighbour) : "some busy data"),
+                    describe(&cause->neighbour)),
         "Give it pages of its own with _Alignas(4096), or work on a copy declared inside the "
         "region."};
 }

@@ -5,9 +5,10 @@
  * gets the share of the region's possible gain that it spoilt of the work that was tried.
  */
 #include "causes.h"
-#include "home/adopt.h"
 #include "support/text.h"
+#include "verdict.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -18,8 +19,8 @@ enum {
     LITTLE_WORK_NS = 5000000,
     /* A stuck worker loses at least one task, and none is shorter than this. */
     SHORTEST_TASK_NS = 500000,
-    /* Unwinding is slow, and one instruction seldom has many callers. */
-    UNWINDINGS_EACH = 16,
+    /* A worker takes at most this many times as long to start as its fork took. */
+    START_IN_FORKS = 3,
     MAX_BLAMED = 8,
 };
 
@@ -37,15 +38,9 @@ struct process {
     struct blame differing;    /* since the last loss */
     struct blame latest;       /* for the last failure, which voids the tasks after it */
     double lost_ns;            /* in the task in hand */
-    bool has_forked;           /* since its last task */
+    uint64_t fork_ns;          /* since its last task */
     bool is_unwatched;         /* the kernel does not tell which pages it writes */
     const struct event *stuck; /* a scout's stop that may be only the end of the loop */
-};
-
-struct sighting {
-    uintptr_t pc;
-    unsigned unwindings;
-    struct place place;
 };
 
 struct inquiry {
@@ -55,8 +50,7 @@ struct inquiry {
     double *tried_ns; /* for each region */
     struct process *processes;
     size_t process_count;
-    struct sighting *sightings;
-    size_t sighting_count;
+    bool has_obstacle;
     /* Of the event in hand. */
     struct process *process;
     const struct region *region;
@@ -86,8 +80,10 @@ static struct blame blame_on(struct inquiry *inquiry, struct cause cause)
 
 static void charge(struct inquiry *inquiry, struct blame blame, double lost_ns)
 {
-    for (size_t i = 0; i < blame.count; i++)
+    for (size_t i = 0; i < blame.count; i++) {
+        assert(blame.causes[i] < inquiry->causes.count);
         inquiry->causes.list[blame.causes[i]].lost_ns += lost_ns / (double)blame.count;
+    }
 }
 
 static void charge_kind(struct inquiry *inquiry, enum cause_kind kind, double lost_ns)
@@ -100,26 +96,6 @@ static double *tried_ns(const struct inquiry *inquiry)
     return &inquiry->tried_ns[inquiry->region - inquiry->regions->list];
 }
 
-/* An event without a stack is taken to be where its instruction last was. */
-static struct place locate(struct inquiry *inquiry, const struct event *event)
-{
-    const struct event_snapshot *snapshot = log_snapshot(event);
-    if (!snapshot)
-        return (struct place){0};
-    size_t at = 0;
-    while (at < inquiry->sighting_count && inquiry->sightings[at].pc != snapshot->pc)
-        at++;
-    if (at == inquiry->sighting_count)
-        APPEND(inquiry->sightings, inquiry->sighting_count, (struct sighting){.pc = snapshot->pc});
-    struct sighting *sighting = &inquiry->sightings[at];
-    if (!sighting->unwindings ||
-        (event->data_size > sizeof *snapshot && sighting->unwindings < UNWINDINGS_EACH)) {
-        sighting->place = place_of_event(inquiry->process->memory.image, event);
-        sighting->unwindings++;
-    }
-    return sighting->place;
-}
-
 static void add_place(struct places *places, struct place place)
 {
     for (size_t i = 0; i < places->count; i++)
@@ -129,22 +105,22 @@ static void add_place(struct places *places, struct place place)
         places->list[places->count++] = place;
 }
 
-static size_t cause_at_address(struct inquiry *inquiry, enum cause_kind kind,
-                               const struct event *event)
+static size_t dependence_at(struct inquiry *inquiry, const struct event *event, uintptr_t address)
 {
-    struct object object = object_of(&inquiry->process->memory, event);
-    size_t index = cause_like(inquiry, (struct cause){.kind = kind, .object = object});
+    struct object object = memory_object(&inquiry->process->memory, event, address);
+    size_t index = cause_like(inquiry, (struct cause){.kind = CAUSE_DEPENDENCE, .object = object});
     struct object *known = &inquiry->causes.list[index].object;
-    if (event->kind == EVENT_DIFFERENCE && !text_equal(known->name, object.name))
+    if (!text_equal(known->name, object.name))
         known->name = known->family;
     return index;
 }
 
 static void note_access(struct inquiry *inquiry, const struct event *event)
 {
-    size_t index = cause_at_address(inquiry, CAUSE_DEPENDENCE, event);
+    size_t index = dependence_at(inquiry, event, event->values[0]);
     struct cause *cause = &inquiry->causes.list[index];
-    add_place(event->kind == EVENT_READ ? &cause->reads : &cause->writes, locate(inquiry, event));
+    add_place(event->kind == EVENT_READ ? &cause->reads : &cause->writes,
+              memory_place(&inquiry->process->memory, event));
 }
 
 static void note_stub(struct inquiry *inquiry, const struct event *event)
@@ -152,24 +128,34 @@ static void note_stub(struct inquiry *inquiry, const struct event *event)
     size_t index = cause_like(inquiry, (struct cause){.kind = CAUSE_STUBS});
     struct cause *cause = &inquiry->causes.list[index];
     if (!cause->reads.count) {
-        cause->neighbour = object_of(&inquiry->process->memory, event);
+        cause->neighbour = memory_object(&inquiry->process->memory, event, event->values[0]);
         cause->neighbour.name = cause->neighbour.name ? cause->neighbour.family : NULL;
     }
-    add_place(&cause->reads, locate(inquiry, event));
+    add_place(&cause->reads, memory_place(&inquiry->process->memory, event));
 }
 
+static void blame_difference(struct inquiry *inquiry, struct blame *blame, size_t index)
+{
+    inquiry->causes.list[index].differences++;
+    for (size_t i = 0; i < blame->count; i++)
+        if (blame->causes[i] == index)
+            return;
+    if (blame->count < MAX_BLAMED)
+        blame->causes[blame->count++] = index;
+}
+
+/* Only the ends of the range are known to differ. A change to watched data voids tasks at once. */
 static void note_difference(struct inquiry *inquiry, const struct event *event)
 {
-    struct blame *differing = &inquiry->process->differing;
-    size_t index = cause_at_address(inquiry, CAUSE_DEPENDENCE, event), at = 0;
-    if (event->values[2]) {
-        inquiry->process->latest = (struct blame){{index}, 1};
-        return;
-    }
-    while (at < differing->count && differing->causes[at] != index)
-        at++;
-    if (at == differing->count && at < MAX_BLAMED)
-        differing->causes[differing->count++] = index;
+    struct process *process = inquiry->process;
+    bool is_watched = event->values[2];
+    struct blame *blame = is_watched ? &process->latest : &process->differing;
+    blame->count = is_watched ? 0 : blame->count;
+    size_t first = dependence_at(inquiry, event, event->values[0]);
+    size_t last = dependence_at(inquiry, event, event->values[0] + excess(event->values[1], 1));
+    blame_difference(inquiry, blame, first);
+    if (last != first)
+        blame_difference(inquiry, blame, last);
 }
 
 static enum cause_kind kind_of_loss(enum verdict verdict, bool is_at_marker)
@@ -191,7 +177,7 @@ static void note_loss(struct inquiry *inquiry, const struct event *event)
     struct process *process = inquiry->process;
     struct blame blame = process->differing;
     process->differing.count = 0;
-    bool is_at_marker = event->values[2] == AT_MARKER;
+    bool is_at_marker = event->values[2];
     if (!blame.count)
         blame = blame_on(
             inquiry,
@@ -224,7 +210,7 @@ static struct blame blame_stop(struct inquiry *inquiry, const struct event *stop
     if (cause.kind == CAUSE_SYSTEM_CALL && is_input(cause.detail))
         cause.kind = CAUSE_INPUT;
     if (cause.kind != CAUSE_MEMORY)
-        cause.place = locate(inquiry, stop);
+        cause.place = memory_place(&inquiry->process->memory, stop);
     return blame_on(inquiry, cause);
 }
 
@@ -233,14 +219,18 @@ static void charge_overheads(struct inquiry *inquiry, const struct event *task)
 {
     const uint64_t *values = task->values;
     uint64_t running_ns = excess(values[TASK_ENDED], values[TASK_BEGAN]);
-    /* The first task after a fork also pays for that. */
-    if (!inquiry->process->has_forked) {
-        charge_kind(inquiry, CAUSE_BETWEEN, (double)excess(values[TASK_SPENT_NS], running_ns));
-        charge_kind(inquiry, inquiry->process->is_unwatched ? CAUSE_UNWATCHED_MEMORY : CAUSE_MEMORY,
-                    (double)values[TASK_OVERHEAD_NS]);
-    }
+    /* The first task after a fork also pays for that, and for the worker's start. */
+    uint64_t fork_ns = inquiry->process->fork_ns;
+    charge_kind(inquiry, CAUSE_BETWEEN,
+                (double)excess(values[TASK_SPENT_NS], running_ns + START_IN_FORKS * fork_ns));
+    charge_kind(inquiry, inquiry->process->is_unwatched ? CAUSE_UNWATCHED_MEMORY : CAUSE_MEMORY,
+                (double)excess(values[TASK_OVERHEAD_NS], fork_ns));
+    /* Stubs that are busy on no page in particular are spread over many. */
+    size_t stubs = cause_like(inquiry, (struct cause){.kind = CAUSE_STUBS});
+    bool is_on_stubs =
+        inquiry->causes.list[stubs].reads.count && regions_task_is_on_stubs(inquiry->log, task);
     double worth_ns = region_task_worth_ns(inquiry->region, inquiry->log, task);
-    charge_kind(inquiry, regions_task_is_on_stubs(inquiry->log, task) ? CAUSE_STUBS : CAUSE_MEMORY,
+    charge_kind(inquiry, is_on_stubs ? CAUSE_STUBS : CAUSE_MEMORY,
                 fmax((double)running_ns - worth_ns, 0));
 }
 
@@ -265,7 +255,7 @@ static void note_task(struct inquiry *inquiry, const struct event *task)
     if (!stop && !has_failed && values[TASK_ADOPTED_NS])
         process->latest.count = 0;
     process->lost_ns = 0;
-    process->has_forked = false;
+    process->fork_ns = 0;
 }
 
 /* A scout's stop counts once home has gone past it in the same region. */
@@ -298,13 +288,14 @@ static void take_event(struct inquiry *inquiry, const struct event *event)
 {
     struct process *process = inquiry->process = process_of(inquiry, event);
     memory_learn(&process->memory, event);
+    inquiry->has_obstacle |= event->kind == EVENT_OBSTACLE;
     inquiry->region = regions_find(inquiry->regions, event);
     if (!inquiry->region || !process->memory.image)
         return;
     review_stuck(inquiry, event);
-    switch (event->kind) {
+    switch ((enum event_kind)event->kind) {
     case EVENT_FORK:
-        process->has_forked = true;
+        process->fork_ns = event->values[0];
         process->is_unwatched = !event->values[2];
         break;
     case EVENT_READ:
@@ -324,7 +315,7 @@ static void take_event(struct inquiry *inquiry, const struct event *event)
         note_task(inquiry, event);
         break;
     case EVENT_STOP:
-        locate(inquiry, event);
+        memory_place(&inquiry->process->memory, event);
         if (log_is_scouts_stop(event))
             process->stuck = event;
         break;
@@ -345,6 +336,10 @@ static void extrapolate(struct inquiry *inquiry, unsigned workers)
                                  : region_instance_ns(region) < SHORT_INSTANCE_NS
                                      ? CAUSE_SHORT_INSTANCES
                                      : CAUSE_KINDS;
+    /* Workers that were started and never began a task could not get ahead of home. */
+    if (overriding == CAUSE_KINDS && region->fork_ns > 0 && *tried_ns(inquiry) == 0 &&
+        !inquiry->has_obstacle)
+        overriding = CAUSE_BETWEEN;
     if (overriding != CAUSE_KINDS)
         charge_kind(inquiry, overriding, INFINITY);
     for (size_t i = 0; i < inquiry->causes.count; i++) {
@@ -352,7 +347,9 @@ static void extrapolate(struct inquiry *inquiry, unsigned workers)
         if (cause->region != region)
             continue;
         cause->lost_ns *= scale;
-        if (fmin(cause->lost_ns, missed_ns) < NEGLIGIBLE * possible_ns)
+        /* Much differs just once, such as what a library sets up at its first call. */
+        bool is_incidental = cause->differences == 1 && !cause->reads.count;
+        if (is_incidental || fmin(cause->lost_ns, missed_ns) < NEGLIGIBLE * possible_ns)
             cause->lost_ns = 0;
         cause->rank = cause->lost_ns;
         cause->lost_ns = fmin(cause->lost_ns, missed_ns);
@@ -386,6 +383,5 @@ struct causes causes_find(const struct log *log, const struct regions *regions)
         causes.count--;
     free(inquiry.tried_ns);
     free(inquiry.processes);
-    free(inquiry.sightings);
     return causes;
 }

@@ -44,6 +44,7 @@ struct cause {
     double rank; /* the same, but not limited to the gain that the region missed */
     struct object object;
     struct object neighbour; /* for stubs: what they access, at `reads` */
+    size_t differences;      /* how often validation found the object changed */
     struct places reads, writes;
     struct place place;
     uint64_t detail; /* as for the enum stop_cause behind it */

@@ -1,5 +1,5 @@
 /*
- * object.c - tries the modules, the stack and the heap in turn.
+ * object.c - looks for an address in the modules, on the stack and in the heap, in turn.
  */
 #include "object.h"
 #include "layout.h"
@@ -19,6 +19,15 @@ struct marker_frame {
     const struct event *event;
     bool is_read;
     struct variables own, callers;
+};
+
+/* Unwinding is slow, and one instruction seldom has many callers. */
+enum { UNWINDINGS_EACH = 16 };
+
+struct sighting {
+    uintptr_t pc;
+    unsigned unwindings;
+    struct place place;
 };
 
 struct block {
@@ -54,6 +63,26 @@ void memory_learn(struct memory *memory, const struct event *event)
         APPEND(memory->frames, memory->frame_count, (struct marker_frame){.event = event});
     else if (event->kind == EVENT_BLOCK && event->data_size == BLOCK_CALLERS * sizeof(uintptr_t))
         learn_block(memory, event);
+}
+
+/* An event without a stack is taken to be where its instruction last was. */
+struct place memory_place(struct memory *memory, const struct event *event)
+{
+    const struct event_snapshot *snapshot = log_snapshot(event);
+    if (!snapshot)
+        return (struct place){0};
+    size_t at = 0;
+    while (at < memory->sighting_count && memory->sightings[at].pc != snapshot->pc)
+        at++;
+    if (at == memory->sighting_count)
+        APPEND(memory->sightings, memory->sighting_count, (struct sighting){.pc = snapshot->pc});
+    struct sighting *sighting = &memory->sightings[at];
+    if (!sighting->unwindings ||
+        (event->data_size > sizeof *snapshot && sighting->unwindings < UNWINDINGS_EACH)) {
+        sighting->place = place_of_event(memory->image, event);
+        sighting->unwindings++;
+    }
+    return sighting->place;
 }
 
 static struct object name_variable(enum storage storage, const struct variable *variable,
@@ -99,11 +128,11 @@ static void read_frames(Dwfl *image, struct marker_frame *marker)
 
 /* The frames are those of the region's first instance. Its function may since have moved. */
 static bool name_on_stack(Dwfl *image, struct marker_frame *marker, const struct event *event,
-                          struct object *object)
+                          uintptr_t address, struct object *object)
 {
     uintptr_t first = marker->event->own_frame;
     uintptr_t shift = event->own_frame ? first - event->own_frame : 0;
-    uintptr_t address = event->values[0] + shift;
+    address += shift;
     if (!range_holds((struct range){log_snapshot(marker->event)->sp, first + CALLERS_STACK},
                      address))
         return false;
@@ -132,16 +161,15 @@ static struct object name_block(Dwfl *image, struct block *block)
     return *block->object;
 }
 
-struct object object_of(struct memory *memory, const struct event *event)
+struct object memory_object(struct memory *memory, const struct event *event, uintptr_t address)
 {
-    uintptr_t address = event->values[0];
     Dwfl_Module *module = image_module(memory->image, address);
     if (module)
         return name_in_module(module, address);
     struct object object;
     for (size_t i = 0; i < memory->frame_count; i++)
         if (memory->frames[i].event->site == event->own_site &&
-            name_on_stack(memory->image, &memory->frames[i], event, &object))
+            name_on_stack(memory->image, &memory->frames[i], event, address, &object))
             return object;
     struct block *block = find_block(memory, address);
     if (block)

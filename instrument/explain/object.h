@@ -32,12 +32,15 @@ struct memory {
     size_t frame_count;
     struct block *blocks;
     size_t block_count;
+    struct sighting *sightings;
+    size_t sighting_count;
 };
 
 /* Takes in an event of kind EVENT_MAPS, EVENT_FRAME or EVENT_BLOCK; ignores others. */
 void memory_learn(struct memory *memory, const struct event *event);
 
-/* The object at the address that is the event's first value. The memory must have an image. */
-struct object object_of(struct memory *memory, const struct event *event);
+/* For these two the memory must have an image. */
+struct place memory_place(struct memory *memory, const struct event *event);
+struct object memory_object(struct memory *memory, const struct event *event, uintptr_t address);
 
 #endif

@@ -8,7 +8,7 @@
 #include <dwarf.h>
 #include <string.h>
 
-/* How far back to look from an instruction that clang has given no line. */
+/* Clang gives no line to a spill or reload. The code that it serves lies within this many bytes. */
 enum { LINELESS_BYTES = 64 };
 
 /* Paths are shown as the compiler was given them. */
@@ -21,10 +21,10 @@ static const char *shorten(const char *path, Dwarf_Die *unit)
                                                                                : path;
 }
 
-static struct spot line_at(Dwarf_Die *unit, Dwarf_Addr pc)
+static struct spot line_at(Dwarf_Die *unit, Dwarf_Addr pc, bool is_load)
 {
-    for (unsigned back = 0; back < LINELESS_BYTES; back++) {
-        Dwarf_Line *row = dwarf_getsrc_die(unit, pc - back);
+    for (unsigned away = 0; away < LINELESS_BYTES; away++) {
+        Dwarf_Line *row = dwarf_getsrc_die(unit, is_load ? pc + away : pc - away);
         int line;
         if (row && dwarf_lineno(row, &line) == 0 && line)
             return (struct spot){.file = dwarf_linesrc(row, NULL, NULL), .line = (unsigned)line};
@@ -62,20 +62,37 @@ static const char *callee_in(Dwarf_Die *scope, Dwarf_Addr return_pc)
     return NULL;
 }
 
+/* Without a record of the call, the module's imports tell that __strtok_r() was strtok(). */
+static const char *import_within(Dwfl_Module *module, const char *reached)
+{
+    const char *best = NULL;
+    for (int i = 1, count = dwfl_module_getsymtab(module); i < count; i++) {
+        GElf_Sym symbol;
+        GElf_Addr address;
+        const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL);
+        if (!name || symbol.st_shndx != SHN_UNDEF)
+            continue;
+        size_t length = strcspn(name, "@");
+        if (length > (best ? strlen(best) : 0) && memmem(reached, strlen(reached), name, length))
+            best = text_format("%.*s", (int)length, name);
+    }
+    return best ? best : reached;
+}
+
 static void add_spot(struct place *place, struct spot spot)
 {
     if (place->depth < PLACE_DEPTH)
         place->spots[place->depth++] = spot;
 }
 
-static void add_lines(struct place *place, struct scopes *scopes)
+static void add_lines(struct place *place, struct scopes *scopes, bool is_load)
 {
     Dwarf_Die *unit = &scopes->dies[0];
     for (size_t i = 1; i < scopes->count && place->through && !place->depth; i++) {
         const char *callee = callee_in(&scopes->dies[i], scopes->pc + 1);
         place->through = callee ? callee : place->through;
     }
-    struct spot spot = line_at(unit, scopes->pc);
+    struct spot spot = line_at(unit, scopes->pc, is_load);
     for (size_t i = scopes->count; --i;) {
         Dwarf_Die *scope = &scopes->dies[i];
         if (dwarf_tag(scope) == DW_TAG_lexical_block)
@@ -90,7 +107,7 @@ static void add_lines(struct place *place, struct scopes *scopes)
 }
 
 /* Returns false at main(), whose callers are of no interest. */
-static bool add_frame(struct place *place, Dwfl *image, uintptr_t pc)
+static bool add_frame(struct place *place, Dwfl *image, uintptr_t pc, bool is_load)
 {
     struct scopes scopes;
     scopes_find(image, pc, &scopes);
@@ -99,8 +116,11 @@ static bool add_frame(struct place *place, Dwfl *image, uintptr_t pc)
     struct range extent;
     const char *symbol = image_symbol(scopes.module, pc, &extent);
     Dwarf_Addr bias = 0;
+    if (!place->depth && place->through && place->through[0] == '_' &&
+        !image_is_system_module(scopes.module))
+        place->through = import_within(scopes.module, place->through);
     if (scopes.count > 1) {
-        add_lines(place, &scopes);
+        add_lines(place, &scopes, is_load);
     } else if (!image_is_system_module(scopes.module)) {
         dwfl_module_getelf(scopes.module, &bias);
         add_spot(place, (struct spot){symbol, image_module_name(scopes.module), 0, pc - bias});
@@ -116,7 +136,8 @@ struct place place_of_event(Dwfl *image, const struct event *event)
     struct place place = {0};
     size_t count = image_unwind(image, event, frames);
     for (size_t i = 0; i < count && place.depth < PLACE_DEPTH; i++)
-        if (frames[i].is_above_marker || !add_frame(&place, image, frames[i].pc))
+        if (frames[i].is_above_marker ||
+            !add_frame(&place, image, frames[i].pc, i == 0 && event->kind == EVENT_READ))
             break;
     return place;
 }
@@ -125,7 +146,7 @@ struct place place_of_callers(Dwfl *image, const uintptr_t *callers, size_t coun
 {
     struct place place = {0};
     for (size_t i = 0; i < count && callers[i] && place.depth < PLACE_DEPTH; i++)
-        if (!add_frame(&place, image, callers[i] - 1))
+        if (!add_frame(&place, image, callers[i] - 1, false))
             break;
     return place;
 }

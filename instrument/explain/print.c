@@ -76,7 +76,7 @@ static void print_causes(FILE *out, const json_t *causes)
         print_cause(out, i + 1, json_array_get(causes, i));
 }
 
-static void print_region(FILE *out, const json_t *region)
+static void print_region(FILE *out, const json_t *region, bool has_obstacle)
 {
     const char *title =
         text_format("Region at %s:%.0f", text_at(region, "file"), number_at(region, "line"));
@@ -88,7 +88,7 @@ static void print_region(FILE *out, const json_t *region)
     fprintf(out, "  time       %s %s, for %s of CPU\n", time_text(fabs(saved)),
             saved < 0 ? "lost" : "saved", time_at(region, "cpu_seconds"));
     const json_t *causes = json_object_get(region, "causes");
-    if (!json_array_size(causes))
+    if (!json_array_size(causes) && !has_obstacle)
         fputs("  No cause of lost work stands out.\n", out);
     print_causes(out, causes);
 }
@@ -100,10 +100,11 @@ void findings_print(const json_t *findings, FILE *out)
     fprintf(out, "%s ended with %s after %s, and used %s of CPU.\n",
             text_paint(out, BOLD, text_printable(json_string_value(program))),
             report_status(status), time_at(findings, "seconds"), time_at(findings, "cpu_seconds"));
-    print_causes(out, json_object_get(findings, "obstacles"));
+    const json_t *obstacles = json_object_get(findings, "obstacles");
+    print_causes(out, obstacles);
     const json_t *regions = json_object_get(findings, "regions");
     for (size_t i = 0; i < json_array_size(regions); i++)
-        print_region(out, json_array_get(regions, i));
+        print_region(out, json_array_get(regions, i), json_array_size(obstacles));
     const json_t *notes = json_object_get(findings, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++) {
         fputc('\n', out);

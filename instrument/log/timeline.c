@@ -71,7 +71,7 @@ static void put_event(struct timeline *timeline, const struct event *event)
 {
     const uint64_t *values = event->values;
     char key[KEY_SIZE];
-    switch (event->kind) {
+    switch ((enum event_kind)event->kind) {
     case EVENT_REGION:
         json_object_set_new(timeline->regions, site_key(event, key),
                             text_json(text_format("%s:%d", log_text(event), (int)values[0])));
