@@ -59,6 +59,8 @@ class Command(support.TestCase):
 
     def test_completion(self) -> None:
         self.assertEqual(self.complete("ru"), ["run"])
+        self.assertEqual(self.complete("explain", "--o"), ["--output", "--overlap-clocks"])
+        self.assertEqual(self.complete("explain", "./program", "--o"), [])
         self.assertEqual(self.complete("--v"), ["--version"])
         self.assertEqual(self.complete("run", "--workers", "2", "--s"), ["--stats"])
         self.assertEqual(self.complete("run", "--policy", "al"), ["always"])
