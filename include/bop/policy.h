@@ -38,6 +38,11 @@ struct bop_situation {
     bool watching;
     /* ...and if so, how many instances in a row have left that data alone. */
     uint64_t calm;
+    /* What it would cost to fork workers for it; 0 if they are ready, or have yet to be tried. */
+    uint64_t start_ns;
+    /* Since the program's first marker: the time, and what all regions have gained or lost. */
+    uint64_t elapsed_ns;
+    int64_t gained_ns;
 };
 
 /* What came of one speculation. Short instances are speculated several at a time. */

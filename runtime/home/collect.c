@@ -3,6 +3,7 @@
 #include "events.h"
 #include "home.h"
 #include "lore.h"
+#include "memory.h"
 #include "plan.h"
 #include "stats.h"
 #include "survey.h"
@@ -111,7 +112,9 @@ static void report(struct region *region, struct bop_outcome outcome, uint64_t a
                    uint64_t spent_ns)
 {
     adopted_ns = audit_adopted(&region->audit, adopted_ns);
-    collect_overhead_ns += team_copying_ns();
+    uint64_t copying_ns = memory_copying_ns();
+    collect_overhead_ns += copying_ns;
+    region->fork_ns += copying_ns;
     outcome.saved_ns = (int64_t)adopted_ns - (int64_t)collect_overhead_ns;
     outcome.wasted_ns = excess(spent_ns, adopted_ns) + collect_overhead_ns;
     stats.speculated += outcome.instances;

@@ -23,6 +23,8 @@
 #include "stats.h"
 #include "team.h"
 
+enum { BRIEF_NS = 50000 };
+
 struct settings home_settings;
 unsigned home_cores;
 uint64_t chaos_state;
@@ -88,6 +90,14 @@ static __attribute__((noinline)) unsigned long give_way_to_threads(void)
     return BOP_RUN_;
 }
 
+/* Going from one region to another stops the program, which brief ones cannot afford. */
+static struct region *region_for(const struct bop_site_ *site)
+{
+    struct region *last = plan.region, *own = last && last->site == site ? last : region_find(site);
+    bool is_brief = last && last->instance_ns < BRIEF_NS && region_is_fleeting(own);
+    return is_brief ? last : own;
+}
+
 static __attribute__((noinline)) unsigned long begin_instance(const struct bop_site_ *site,
                                                               uintptr_t frame, uintptr_t sp)
 {
@@ -97,16 +107,14 @@ static __attribute__((noinline)) unsigned long begin_instance(const struct bop_s
         flow_begin_nested(frame);
         return BOP_RUN_;
     }
-    struct region *region =
-        plan.region && plan.region->site == site ? plan.region : region_find(site);
+    struct region *region = region_for(site);
     bool is_declined = region->declined || team_obstacle;
     unsigned long pad = schedule || !is_declined ? flow_pad(frame, sp) : 0;
     if (pad)
         return pad;
     flow_begin(site, frame);
-    bool is_due = !is_declined && (flow.instance >= plan.next_decision || region != plan.region);
-    if (region != plan.region)
-        audit_restart(&region->audit);
+    bool is_due = !team_obstacle &&
+                  (region != plan.region || (!is_declined && flow.instance >= plan.next_decision));
     plan.region = region;
     region->declined -= region->declined != 0;
     plan.is_declined = is_declined;

@@ -12,8 +12,10 @@
 #include "guard.h"
 #include "home.h"
 #include "hooks.h"
+#include "inheritance.h"
 #include "inputs.h"
 #include "lore.h"
+#include "memory.h"
 #include "settings.h"
 #include "stats.h"
 #include "team.h"
@@ -143,17 +145,23 @@ static bool is_fork_cheap(void)
     return plan.region->instance_ns > FORK_SHARE * (team_start_ns + collect_warm_up_ns);
 }
 
+static bool needs_fork(void)
+{
+    return !schedule || collect_need == NEED_FORK || is_far_behind() ||
+           (collect_need && is_fork_cheap());
+}
+
 static void speculate(const struct context *context)
 {
     last_speculated_ns = entered_ns;
-    if (!schedule || collect_need == NEED_FORK || is_far_behind() ||
-        (collect_need && is_fork_cheap())) {
+    if (needs_fork()) {
         if (team_obstacle || !team_start(context)) {
             plan.region->declined =
                 RETRY_AFTER + team_start_ns * 100 / max(plan.region->instance_ns, 1000);
             return;
         }
         stats.forks++;
+        plan.region->fork_ns = team_start_ns;
         collect_reset();
         return;
     }
@@ -185,7 +193,10 @@ static void review(struct region *region)
     region->calm = has_changed ? 0 : region->calm + 1;
     if (!schedule)
         return;
-    bool has_stalled = !collect_need && collect_has_stalled(region);
+    uint64_t thrashing_ns = collect_need == NEED_FORK ? 0 : memory_thrashing_ns();
+    region->fork_ns = max(region->fork_ns, thrashing_ns);
+    /* Its faults are cheaper with no workers, and would outweigh what they could save. */
+    bool has_stalled = thrashing_ns || (!collect_need && collect_has_stalled(region));
     if (has_stalled || has_changed)
         collect_cancel(region, has_stalled);
     if (has_stalled)
@@ -194,13 +205,49 @@ static void review(struct region *region)
         collect_need = NEED_CORRECTION;
 }
 
+/*
+ * One loop has ended and another begins, which probably reads what the last one wrote, and
+ * whose instances may be of another length.
+ */
+static void begin_phase(const struct region *region)
+{
+    uint64_t cost_ns = max(region->fork_ns, team_start_ns) + collect_warm_up_ns;
+    uint64_t count = region_task_instances(region), old_count = schedule->task_instances;
+    bool is_affordable = region->visit_ns ? region->visit_ns > FORK_SHARE * cost_ns
+                                          : entered_ns - inheritance.forked_ns > 2 * cost_ns;
+    if (is_affordable)
+        collect_need = NEED_FORK;
+    else if (!collect_need && old_count > 2 * count)
+        collect_need = NEED_CORRECTION;
+}
+
+/* Returns whether the last region had been going on in a loop. */
+static bool note_visit(struct region *region)
+{
+    static struct {
+        struct region *region;
+        uint64_t instance, ns;
+    } visit;
+    if (region == visit.region)
+        return false;
+    bool was_loop = visit.region && flow.instance - visit.instance > 1;
+    if (visit.region) {
+        visit.region->visit_ns = max(entered_ns - visit.ns, 1);
+        visit.region->visit_instances = flow.instance - visit.instance;
+    }
+    visit = (__typeof__(visit)){region, flow.instance, entered_ns};
+    audit_restart(&region->audit);
+    plan.next_decision = 0;
+    return was_loop;
+}
+
 /* Asks the policy, and brings the workers into line with its answer. `context` is a marker's. */
 static void decide(const struct context *context)
 {
     struct region *region = plan.region;
     if (schedule && collect_need)
         collect_cancel(region, false);
-    bool may_speculate = !plan.is_declined && region_may_speculate(region);
+    bool may_speculate = !plan.is_declined && region_may_speculate(region, needs_fork());
     if (may_speculate)
         speculate(context);
     else
@@ -252,6 +299,7 @@ void home_arrive(struct context *context)
     home_enter();
     chain_interrupt();
     plan_note_run(flow.instance);
+    bool is_new_phase = note_visit(region);
     if (!region->has_started) {
         events_add_text(EVENT_REGION, (uint64_t)region->site->line, region->site->file);
         EVENT_AT(context, EVENT_FRAME, 0);
@@ -279,6 +327,8 @@ void home_arrive(struct context *context)
     }
 
     /* Home runs this instance itself. */
+    if (is_new_phase && schedule && !collect_has_task())
+        begin_phase(region);
     if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit)
         decide(context);
     errno = saved;

@@ -10,6 +10,7 @@ enum {
     MAX_REGIONS = 1024,
     /* About how many timings the mean length of an instance rests on. */
     MEMORY = 8,
+    FLEETING_NS = 100000,
     SHORTEST_TASK_NS = 100000,
     FIRST_TASK_NS = 500000,
     USUAL_TASK_NS = 2000000,
@@ -23,6 +24,7 @@ enum {
 extern void *__libc_stack_end;
 
 static struct region regions[MAX_REGIONS];
+static int64_t gained_ns;
 
 /* Past the table's size, regions share their entries. */
 struct region *region_find(const struct bop_site_ *site)
@@ -77,6 +79,8 @@ uint64_t region_task_instances(const struct region *region)
 {
     /* A few short instances say little about the next thousand. */
     uint64_t count = min(region->task_ns / max(region->instance_ns, 1), 4 * region->timed);
+    if (region->visit_ns >= FLEETING_NS)
+        count = min(count, region->visit_instances / 4);
     /* Longer instances gain little from going together, and fail together. */
     return count < 4 ? 1 : count;
 }
@@ -90,9 +94,19 @@ static const struct bop_policy *policy_of(struct region *region)
     return policy;
 }
 
-bool region_may_speculate(struct region *region)
+bool region_is_fleeting(const struct region *region)
 {
-    struct bop_situation situation = {region->instance_ns, lore_is_watching(), region->calm};
+    return region->visit_ns && region->visit_ns < FLEETING_NS && region->instance_ns < FLEETING_NS;
+}
+
+bool region_may_speculate(struct region *region, bool needs_fork)
+{
+    static uint64_t first_ns;
+    uint64_t now = home_clock();
+    first_ns = first_ns ? first_ns : now;
+    struct bop_situation situation = {region->instance_ns, lore_is_watching(),
+                                      region->calm,        needs_fork ? region->fork_ns : 0,
+                                      now - first_ns,      gained_ns};
     uint64_t declined = policy_of(region)->decide(region->state, &situation);
     region->declined = excess(declined, 1);
     if (declined)
@@ -103,6 +117,7 @@ bool region_may_speculate(struct region *region)
 void region_record(struct region *region, const struct bop_outcome *outcome, uint64_t overhead_ns)
 {
     uint64_t longest = min(max(USUAL_TASK_NS, TASK_TO_OVERHEAD * overhead_ns), LONGEST_TASK_NS);
+    gained_ns += outcome->saved_ns;
     if (!outcome->success && !outcome->was_instructive)
         region->task_ns = max(region->task_ns / 2, SHORTEST_TASK_NS);
     else if (outcome->success)

@@ -15,7 +15,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#include "budget.h"
 #include "chaos.h"
 #include "events.h"
 #include "guard.h"
@@ -23,12 +22,12 @@
 #include "inheritance.h"
 #include "inputs.h"
 #include "lore.h"
+#include "memory.h"
 #include "settings.h"
 #include "survey.h"
 #include "written.h"
 
 enum {
-    COPY_FAULT_NS = 1000,
     LEAST_MEMORY = 4 << 20,
     MAX_CHILDREN = 4 * MAX_WORKERS,
     START_POLL_NS = 2000000,
@@ -47,8 +46,6 @@ const char *team_obstacle;
 static int children[MAX_CHILDREN];
 static size_t worker_count, child_count;
 static const char *tasks;
-/* Each resident page faults at its first write after a fork, even if the workers are gone. */
-static uint64_t pages_to_copy, faults_counted;
 static uintptr_t wary_sites[MAX_WARY_SITES];
 
 static size_t schedule_size(void)
@@ -128,12 +125,7 @@ static const char *find_obstacle(void)
         return "/proc is not mounted";
     if (threads.st_nlink > 3)
         return "the program has threads";
-    size_t resident = memory_resident(), memory = memory_for_each(home_settings.workers, resident);
-    pages_to_copy = resident / PAGE;
-    if (!faults_counted) {
-        team_copying_ns();
-        pages_to_copy = resident / PAGE;
-    }
+    size_t memory = memory_for_each(home_settings.workers);
     inheritance.task_limit = min(memory / 8, TASK_LIMIT);
     inheritance.memory_limit = memory - 2 * inheritance.task_limit;
     if (memory < LEAST_MEMORY)
@@ -244,6 +236,7 @@ static void prepare_and_fork(const struct context *context)
     lore_publish();
     inputs_start();
     home_publish_plan();
+    memory_note_fork();
     fork_workers();
 }
 
@@ -290,17 +283,6 @@ bool team_start(const struct context *context)
     EVENT(EVENT_FORK, team_start_ns, watched,
           inheritance.watch_file >= 0 || !written_is_worth_watching());
     return true;
-}
-
-uint64_t team_copying_ns(void)
-{
-    struct rusage usage;
-    if (!pages_to_copy || OS(getrusage, RUSAGE_THREAD, &usage) < 0)
-        return 0;
-    uint64_t faults = min(excess((uint64_t)usage.ru_minflt, faults_counted), pages_to_copy);
-    faults_counted = (uint64_t)usage.ru_minflt;
-    pages_to_copy -= faults;
-    return faults * COPY_FAULT_NS;
 }
 
 const struct task *team_task(unsigned lane, const struct claim *claim)

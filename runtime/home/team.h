@@ -21,8 +21,6 @@ void team_end(bool wait);
 void team_forbid(const char *why);
 
 const struct task *team_task(unsigned lane, const struct claim *claim);
-/* About how long home has spent copying pages after forks, since it was last asked. */
-uint64_t team_copying_ns(void);
 /* Whether a worker has been killed or stopped from outside. */
 bool team_has_lost(unsigned lane);
 /* Interrupts the program's code in a worker. */

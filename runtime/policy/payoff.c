@@ -22,6 +22,11 @@ enum {
     CALM_ENOUGH = 2,
     /* Shorter instances are not looked at one by one during a rest. */
     WATCHABLE_NS = 500000,
+    /* A fork is risked if it is petty, or gains and this share of the run so far cover it... */
+    PETTY_NS = 1500000,
+    PROBING_SHARE = 100,
+    /* ...or this many instances would repay it. */
+    SOON_REPAID = 4,
 };
 
 struct state {
@@ -47,6 +52,14 @@ static void start(void *opaque, const double *values)
                                              .calm_needed = CALM_ENOUGH};
 }
 
+/* A fork costs in proportion to the program's memory, so a large program gets few tries. */
+static bool can_afford_start(const struct bop_situation *situation)
+{
+    int64_t spare_ns = situation->gained_ns + (int64_t)(situation->elapsed_ns / PROBING_SHARE);
+    return situation->start_ns <= PETTY_NS + (spare_ns > 0 ? (uint64_t)spare_ns : 0) ||
+           situation->start_ns <= SOON_REPAID * situation->instance_ns;
+}
+
 static uint64_t decide(void *opaque, const struct bop_situation *situation)
 {
     struct state *state = opaque;
@@ -55,12 +68,12 @@ static uint64_t decide(void *opaque, const struct bop_situation *situation)
         state->calm_needed = 2 * situation->calm;
         state->rest_ns = 0;
     }
-    if (state->rest_ns <= 0)
+    if (state->rest_ns <= 0 && can_afford_start(situation))
         return 0;
     /* Rest in steps, since the instances may grow longer meanwhile. */
     double length = situation->instance_ns ? (double)situation->instance_ns : WATCHABLE_NS;
     double step_ns = length >= WATCHABLE_NS ? length : state->rest_ns / 8 + WATCHABLE_NS;
-    state->rest_ns -= step_ns;
+    state->rest_ns -= smaller(step_ns, state->rest_ns);
     return (uint64_t)(step_ns / length);
 }
 

@@ -73,60 +73,86 @@ static const struct mapping *permitted(uintptr_t address, bool is_write)
                : NULL;
 }
 
-/* How many pages just before `address` have been gone through in order. */
-static size_t stream_length(uintptr_t address, const struct mapping *mapping, bool is_write)
+/* Pages that have been gone through in order, up to one that is being entered. */
+struct stream {
+    size_t length;
+    intptr_t step; /* to the next page */
+    bool writes;
+};
+
+static struct stream stream_to(uintptr_t address, const struct mapping *mapping)
 {
-    size_t count = 0;
-    if (address % PAGE >= STREAM_SLACK)
-        return 0;
-    for (uintptr_t at = round_down(address, PAGE);
-         at > mapping->range.start && count < LONGEST_RUN;) {
-        const struct page *page = page_at(at -= PAGE);
-        if (page->state == PAGE_SHARED)
-            return count + (page->snapshot && bytes_reach_end(at));
+    bool descends = address % PAGE >= PAGE - STREAM_SLACK;
+    struct stream stream = {.step = descends ? -(intptr_t)PAGE : (intptr_t)PAGE};
+    if (!descends && address % PAGE >= STREAM_SLACK)
+        return stream;
+    for (uintptr_t at = round_down(address, PAGE) - stream.step;
+         range_holds(mapping->range, at) && stream.length < LONGEST_RUN; at -= stream.step) {
+        const struct page *page = page_at(at);
+        if (page->state == PAGE_SHARED) {
+            stream.length += page->snapshot && bytes_reach_edge(at, descends);
+            break;
+        }
         if (page->state == PAGE_WRITABLE ? !page->is_streamed && !page->was_shared
-                                         : is_write || page->state != PAGE_READABLE)
+                                         : page->state != PAGE_READABLE && !unwritten_is_open(at))
             break;
-        count++;
+        stream.writes |= !stream.length && page->state == PAGE_WRITABLE;
+        stream.length++;
     }
-    return count;
+    return stream;
 }
 
-/* How many pages from `start` on, up to `most`, are closed and not known to differ. */
-static size_t run_length(uintptr_t start, const struct mapping *mapping, size_t most)
+/* Up to `most` pages from `page` on, that are not known to differ and not yet open to the access.
+ */
+static struct range run_from(uintptr_t page, intptr_t step, size_t most,
+                             const struct mapping *mapping, bool is_write)
 {
-    size_t count = 1;
-    for (uintptr_t at = start + PAGE; count < most && at < mapping->range.end; at += PAGE, count++)
-        if (page_at(at)->state != PAGE_CLOSED || page_at(at)->is_in_lore || unwritten_is_open(at))
+    uintptr_t last = page;
+    /* Reading ahead in a file could pass its end. */
+    for (size_t count = 1; count < most && mapping->kind != MAPPING_FILE; count++, last += step) {
+        const struct page *next =
+            range_holds(mapping->range, last + step) ? page_at(last + step) : NULL;
+        if (!next || next->is_in_lore ||
+            (is_write ? next->state > PAGE_READABLE
+                      : next->state != PAGE_CLOSED || unwritten_is_open(last + step)))
             break;
-    return count;
+    }
+    return (struct range){min(page, last), max(page, last) + PAGE};
 }
 
-/* Handles the first access to a closed page. */
+static void open_stream_to_write(uintptr_t page, struct stream stream,
+                                 const struct mapping *mapping)
+{
+    size_t most = stream.writes ? (stream.length + 1) / (stream.step < 0 ? 4 : 2) : 1;
+    struct range run = run_from(page, stream.step, most, mapping, true);
+    pages_open_to_write(run, false);
+    for (uintptr_t at = run.start; at < run.end; at += PAGE)
+        page_at(at)->is_streamed = stream.length;
+}
+
+/* Handles the first access to a closed page, or the first write to one that is open for reading. */
 static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *mapping,
                         bool is_write)
 {
+    static size_t opening_count;
     uintptr_t start = round_down(address, PAGE);
     const struct page *page = page_at(start);
-    size_t stream = stream_length(address, mapping, is_write);
-    /* Reading ahead in a file could pass its end. */
-    size_t most = mapping->kind == MAPPING_FILE ? 1 : (stream + 1) / 2;
-    if (page->suspects || (mapping->is_writable && chaos_one_in(3)) ||
-        (mapping->has_variables && !page->is_stable)) {
-        page_share(start);
-    } else if (is_write && (stream || unwritten_is_open(start))) {
-        size_t count = run_length(start, mapping, most);
-        pages_open_to_write(start, count, false);
-        for (size_t i = 0; i < count; i++)
-            page_at(start + i * PAGE)->is_streamed = stream;
-    } else if (is_write || (!stream && !page->is_stable && mapping->is_writable && is_wary(pc))) {
+    struct stream stream = stream_to(address, mapping);
+    bool is_open = page->state == PAGE_READABLE || unwritten_is_open(start);
+    bool follows_write = stream.writes || (stream.length && page_is_shared(start - stream.step));
+    if (is_write ? is_open || (follows_write && !page->suspects)
+                 : stream.writes && stream.length > 1 && !page->suspects) {
+        open_stream_to_write(start, stream, mapping);
+    } else if (is_write || page->suspects || (mapping->is_writable && chaos_one_in(3)) ||
+               (!page->is_stable && (mapping->has_variables ||
+                                     (!stream.length && mapping->is_writable && is_wary(pc))))) {
         page_share(start);
     } else {
-        static size_t count;
-        if (!stream)
-            openings[count++ % COUNT_OF(openings)] = (struct opening){start, pc};
+        if (!stream.length)
+            openings[opening_count++ % COUNT_OF(openings)] = (struct opening){start, pc};
         if (!unwritten_open(start))
-            pages_open_to_read(start, run_length(start, mapping, most));
+            pages_open_to_read(run_from(
+                start, stream.step, stream.step < 0 ? 1 : (stream.length + 1) / 2, mapping, false));
     }
 }
 
@@ -139,16 +165,16 @@ static unsigned char *prepare(uintptr_t address, size_t size, size_t remaining, 
         return (unsigned char *)address;
     const struct page *page = page_at(start);
     if (page->state == PAGE_CLOSED && (is_write || !unwritten_is_open(start))) {
-        size_t whole = run_length(start, mapping, remaining / PAGE);
+        struct range whole = run_from(start, PAGE, remaining / PAGE, mapping, is_write);
         if (is_write ? size < PAGE
                      : page->suspects || (size < PAGE && mapping->is_writable && !page->is_stable))
             page_share(start);
         else if (is_write)
-            pages_open_to_write(start, whole, true);
+            pages_open_to_write(whole, true);
         else if (!unwritten_open(start))
-            pages_open_to_read(start, whole);
+            pages_open_to_read(whole);
     } else if (page->state == PAGE_READABLE && is_write) {
-        pages_open_to_write(start, 1, false);
+        pages_open_to_write((struct range){start, start + PAGE}, false);
     }
     if (page->state != PAGE_SHARED)
         return (unsigned char *)address;
@@ -322,11 +348,7 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     if (is_write)
         note_update(start);
     code_note_new_page();
-    if (page->state == PAGE_READABLE && is_write) {
-        pages_open_to_write(start, 1, false);
-        return true;
-    }
-    if (page->state == PAGE_CLOSED)
+    if (page->state == PAGE_CLOSED || (page->state == PAGE_READABLE && is_write))
         first_touch(context->pc, address, mapping, is_write);
     else if (page->state != PAGE_SHARED)
         return false;

@@ -118,7 +118,7 @@ bool bytes_can_release(uintptr_t address)
      * instance has entered halfway probably starts with what the one before has written.
      */
     return page->shared_in + RECURRING <= pages_task || map_find(address)->has_variables ||
-           range_holds(flow_stack, address) || are_touched(address, true, false);
+           are_touched(address, true, range_holds(flow_stack, address));
 }
 
 bool bytes_are_spent(uintptr_t page)
@@ -126,12 +126,12 @@ bool bytes_are_spent(uintptr_t page)
     return are_touched(page, true, true);
 }
 
-bool bytes_reach_end(uintptr_t page)
+bool bytes_reach_edge(uintptr_t page, bool first)
 {
-    const unsigned char *last = seen(page + PAGE - LINE);
+    const unsigned char *edge = seen(first ? page : page + PAGE - LINE);
     size_t count = 0;
     for (size_t i = 0; i < LINE; i++)
-        count += last[i] == MARKED;
+        count += edge[i] == MARKED;
     return count > LINE / 2;
 }
 

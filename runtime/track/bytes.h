@@ -24,8 +24,8 @@ bool bytes_report_writes(uintptr_t page);
 bool bytes_can_release(uintptr_t page);
 /* Whether the segment has been through it from end to end. */
 bool bytes_are_spent(uintptr_t page);
-/* Whether the page's last bytes have been touched. */
-bool bytes_reach_end(uintptr_t page);
+/* Whether the page's last bytes, or its first, have been touched. */
+bool bytes_reach_edge(uintptr_t page, bool first);
 
 /* These take bytes within one active page. */
 void bytes_mark_read(uintptr_t address, size_t size);

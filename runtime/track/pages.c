@@ -19,7 +19,13 @@
 #define SLOT_SIZE (512 * MIB)
 #define STATES_OFFSET (384 * MIB)
 
-enum { MAX_LISTED = 1 << 20, HIGHEST_LEASE = 4, FIRST_STABLE_LEASE = 16, COPY_COST_NS = 2000 };
+enum {
+    POPULATE_WRITE = 23, /* madvise, from Linux 5.14 */
+    MAX_LISTED = 1 << 20,
+    HIGHEST_LEASE = 4,
+    FIRST_STABLE_LEASE = 16,
+    COPY_COST_NS = 2000
+};
 
 uint32_t pages_task = 1;
 
@@ -142,15 +148,15 @@ static void detach_from_file(uintptr_t address, struct page *page)
 }
 
 /* Gives the runtime access to pages of one mapping that are to be tracked by value. */
-static void expose(uintptr_t start, size_t count, int protection)
+static void expose(struct range range, int protection)
 {
-    if (map_find(start)->kind == MAPPING_FILE)
-        for (uintptr_t at = start; at < start + count * PAGE; at += PAGE)
+    if (map_find(range.start)->kind == MAPPING_FILE)
+        for (uintptr_t at = range.start; at < range.end; at += PAGE)
             if (!page_at(at)->is_copied) {
                 map_protect(at, PAGE, PROT_READ);
                 detach_from_file(at, page_at(at));
             }
-    map_protect(start, count * PAGE, protection);
+    map_protect(range.start, range.end - range.start, protection);
 }
 
 /* A page that is open on the kernel's word may have been read already. */
@@ -163,10 +169,10 @@ static void track_by_value(uintptr_t address, struct page *page)
     }
 }
 
-void pages_open_to_read(uintptr_t start, size_t count)
+void pages_open_to_read(struct range range)
 {
-    expose(start, count, PROT_READ);
-    for (uintptr_t at = start; at < start + count * PAGE; at += PAGE) {
+    expose(range, PROT_READ);
+    for (uintptr_t at = range.start; at < range.end; at += PAGE) {
         struct page *page = page_at(at);
         track_by_value(at, page);
         lease_renew(&page->lease);
@@ -175,10 +181,13 @@ void pages_open_to_read(uintptr_t start, size_t count)
     }
 }
 
-void pages_open_to_write(uintptr_t start, size_t count, bool overwritten)
+void pages_open_to_write(struct range range, bool overwritten)
 {
-    expose(start, count, PROT_READ | PROT_WRITE);
-    for (uintptr_t at = start; at < start + count * PAGE; at += PAGE) {
+    expose(range, PROT_READ | PROT_WRITE);
+    /* One call is cheaper than a fault for each page that is still home's. */
+    if (range.end - range.start > PAGE && !page_at(range.start)->is_dirty)
+        OS(madvise, range.start, range.end - range.start, POPULATE_WRITE);
+    for (uintptr_t at = range.start; at < range.end; at += PAGE) {
         struct page *page = page_at(at);
         track_by_value(at, page);
         /* What an instance overwrites is likely to be different in home. */
@@ -200,7 +209,7 @@ void page_share(uintptr_t address)
     if (was == PAGE_SHARED)
         return;
     if (was == PAGE_CLOSED)
-        expose(address, 1, PROT_READ);
+        expose((struct range){address, address + PAGE}, PROT_READ);
     memcpy(page_alias(address), (const void *)address, PAGE);
     map_protect(address, PAGE, PROT_NONE);
     if (!page->was_shared) {
@@ -290,7 +299,7 @@ void pages_poke(uintptr_t address, const void *bytes, size_t size)
     }
     bool is_protected = page->state == PAGE_CLOSED || page->state == PAGE_READABLE;
     if (is_protected)
-        expose(start, 1, PROT_READ | PROT_WRITE);
+        expose((struct range){start, start + PAGE}, PROT_READ | PROT_WRITE);
     memcpy((void *)address, bytes, size);
     if (is_protected)
         map_protect(start, PAGE, protection_of(start, page));

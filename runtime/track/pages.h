@@ -73,10 +73,10 @@ bool page_is_shared(uintptr_t address);
 /* Whether two addresses' aliases are as far apart as they are. */
 bool pages_are_contiguous(uintptr_t a, uintptr_t b);
 
-/* These take whole pages. The first two open closed ones. */
-void pages_open_to_read(uintptr_t start, size_t count);
+/* These take whole pages. The first two open ones that are closed, or open only for reading. */
+void pages_open_to_read(struct range range);
 /* `overwritten` if the caller will fill them before the program runs again. */
-void pages_open_to_write(uintptr_t start, size_t count, bool overwritten);
+void pages_open_to_write(struct range range, bool overwritten);
 void page_share(uintptr_t address);
 /* Starts tracking a shared page's bytes for this segment. */
 void page_activate(uintptr_t address);

@@ -20,6 +20,7 @@ enum {
 static struct area {
     struct range all, open, was_open;
     struct lease lease;
+    bool is_updated;
 } * areas;
 static size_t area_count, open_count;
 static unsigned scattered_faults;
@@ -131,7 +132,11 @@ bool unwritten_exclude(struct range range)
     bool was_open = false;
     for (struct area *area = search(range.start);
          area < areas + area_count && area->all.start < range.end;) {
-        was_open |= ranges_overlap(area->open, range);
+        /* Data that is updated in place is about to be written by home too. */
+        if (ranges_overlap(area->open, range)) {
+            was_open = area->is_updated = true;
+            area->lease = (struct lease){.last_task = pages_task};
+        }
         if (area->all.start < range.start) {
             if (area->all.end > range.end)
                 split(area, range.end);
@@ -177,7 +182,8 @@ void unwritten_expire(uint32_t task)
             continue;
         }
         map_protect(area->open.start, area->open.end - area->open.start, PROT_NONE);
-        area->was_open = area->open;
+        area->was_open = area->is_updated ? (struct range){0, 0} : area->open;
+        area->is_updated = false;
         area->open = (struct range){0, 0};
     }
 }

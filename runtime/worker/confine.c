@@ -64,6 +64,7 @@ bool confine_calls(void)
         PERMIT(futex),
         ARCH_OWN_CALLS(PERMIT),
         PERMIT(mmap),
+        PERMIT(madvise),
         PERMIT(pread64),
         PERMIT(pwrite64), /* the task file is the only one that is open for writing */
         PERMIT(close),

@@ -1,0 +1,79 @@
+#include "memory.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+
+#include "arch/arch.h"
+#include "cores.h"
+#include "home.h"
+#include "team.h"
+
+#define MOST_FOR_EACH (512 * MIB)
+
+enum {
+    FAULT_NS = 1000,
+    /* Home is thrashing after this many faults at less than this interval, soon after the fork. */
+    THRASHING_FAULTS = 600,
+    THRASHING_INTERVAL_NS = 4000,
+    THRASHING_WINDOW_NS = 20000000,
+};
+
+static size_t resident;
+static uint64_t forked_ns, faults_at_fork, faults_counted;
+
+static size_t resident_bytes(void)
+{
+    char text[128] = "", *second = text;
+    os_read_file("/proc/self/statm", text, sizeof text - 1);
+    (void)strtoul(text, &second, 10);
+    return strtoul(second, NULL, 10) * PAGE;
+}
+
+/* Workers may take a quarter of what the program leaves, since it may yet grow. */
+size_t memory_for_each(unsigned workers)
+{
+    static size_t limit;
+    struct sysinfo machine;
+    if (!limit && OS(sysinfo, &machine) == 0)
+        limit = min(machine.totalram * machine.mem_unit,
+                    memory_in_quota(CGROUP_MEMBERSHIP, CGROUP_MOUNT));
+    resident = resident_bytes();
+    return min(excess(limit, resident) / 4 / workers, MOST_FOR_EACH);
+}
+
+static uint64_t fault_count(void)
+{
+    struct rusage usage = {0};
+    OS(getrusage, RUSAGE_THREAD, &usage);
+    return (uint64_t)usage.ru_minflt;
+}
+
+void memory_note_fork(void)
+{
+    forked_ns = home_clock();
+    faults_at_fork = fault_count();
+    faults_counted = 0;
+}
+
+static uint64_t faults_since_fork(void)
+{
+    return min(excess(fault_count(), faults_at_fork), resident / PAGE);
+}
+
+uint64_t memory_copying_ns(void)
+{
+    uint64_t before = faults_counted;
+    if (faults_counted < resident / PAGE)
+        faults_counted = faults_since_fork();
+    return excess(faults_counted, before) * FAULT_NS;
+}
+
+uint64_t memory_thrashing_ns(void)
+{
+    uint64_t elapsed_ns = excess(home_clock() - forked_ns, team_start_ns);
+    uint64_t faults = elapsed_ns < THRASHING_WINDOW_NS ? faults_since_fork() : 0;
+    return faults >= THRASHING_FAULTS && faults * THRASHING_INTERVAL_NS > elapsed_ns
+               ? resident / PAGE * FAULT_NS
+               : 0;
+}
