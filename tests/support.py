@@ -38,6 +38,14 @@ def require_program(name: str) -> None:
         raise unittest.SkipTest(f"{name} is not installed")
 
 
+needs_back_end = unittest.skipUnless(HAS_BACK_END, "this platform runs everything sequentially")
+
+
+def speculating(workers: int = 1, library: Path = LIBRARY) -> dict[str, str]:
+    """The variables under which a program speculates on every instance."""
+    return {"LD_PRELOAD": str(library), "BOP_POLICY": "always", "BOP_WORKERS": str(workers)}
+
+
 def environment(additions: Mapping[str, str] | None = None) -> dict[str, str]:
     """Ours, without any setting of the user's that would change a result."""
     unwanted = ("BOP_", "LD_PRELOAD", "NO_COLOR", "MAKE", "MFLAGS")

@@ -20,13 +20,12 @@ SAMPLE_ONE_IN = 4
 MOST_RUNS = 12  # chaos may stop every worker before it has anything to give
 
 
+@support.needs_back_end
 class Chaotic(test_programs.Program):
     def id(self) -> str:
         return f"chaos/{self.name} [{self.variant.name}]"
 
     def check(self) -> None:
-        if not support.HAS_BACK_END:
-            self.skipTest("this platform runs everything sequentially")
         self.build_libraries()
         command = self.build()
         expected = self.reference(command)

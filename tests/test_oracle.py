@@ -46,5 +46,5 @@ class Oracle(support.TestCase):
     def test_only_the_first_comment_holds_directives(self) -> None:
         lines = ["/* Text.", "adoption: 30% (why)", "libs: -lz", "env: A=b=c", "args: 'a b' c */"]
         directives = test_programs.Directives.of("\n * ".join(lines) + "\n/* args: d */")
-        expected = test_programs.Directives(0.3, ["-lz"], {"A": "b=c"}, ["a b", "c"])
+        expected = test_programs.Directives(0.3, ["-lz"], {"A": "b=c"}, ["a b", "c"], [])
         self.assertEqual(directives, expected)
