@@ -1,0 +1,30 @@
+/* Every eighth instance rewrites a large buffer, and the rest are small: hungry MEBIBYTES */
+#include <string.h>
+
+#include <bop.h>
+
+#include "work.h"
+
+enum { N = 64 };
+
+static uint64_t out[N];
+
+int main(int argc, char **argv)
+{
+    REQUIRE(argc == 2);
+    size_t size = strtoul(argv[1], NULL, 10) << 20;
+    unsigned char *buffer = calloc(size, 1);
+    REQUIRE(buffer);
+    for (int i = 0; i < N; i++) {
+        BeginPPR();
+        out[i] = work(i, 3000);
+        if (i % 8 == 7) {
+            memset(opaque(buffer), i, size);
+            out[i] += checksum(buffer + size / 2, 100);
+        }
+        EndPPR();
+    }
+    show("out", out, N);
+    free(buffer);
+    return 0;
+}
