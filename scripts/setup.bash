@@ -11,14 +11,15 @@ packages_for() {
             libzydis-dev zlib1g-dev libjansson-dev libdw-dev libcmocka-dev pigz
         ;;
     tests)
-        echo python3 clang cmake gnuplot-nox libgmp-dev libjemalloc2 \
+        echo python3 clang cmake gnuplot-nox libgmp-dev libjemalloc2 gdb git strace valgrind \
             liblink-grammar-dev link-grammar-dictionaries-en
         ;;
+    fuzz) echo clang libclang-rt-dev ;;
     lint) echo clang-format clang-tidy libomp-dev mypy shellcheck ;;
     esac
 }
 
-# Installs whatever is missing for the purposes named: build, tests, lint.
+# Installs whatever is missing for the purposes named: build, tests, fuzz, lint.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian or Ubuntu, so nothing is installed; configure names what is missing."
