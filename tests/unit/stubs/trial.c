@@ -163,7 +163,7 @@ static enum verdict compare_runs(const struct form *form, enum situation situati
         return DECLINED;
     /* A hot stub is rebuilt with its loop, which shows what is dead. */
     if (in_loop)
-        code_sample(instruction, true);
+        code_sample(instruction, SAMPLE_STUCK);
     if (situation == INTERRUPTED)
         code_interrupt();
     bool is_redirected = find_access(instruction, &access);
