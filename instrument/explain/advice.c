@@ -39,14 +39,13 @@ static const char *describe_call(const struct place *place, const char *otherwis
                        place_spot_text(place->spots));
 }
 
-/* The call into a library that uses the object, if that is the library's own. */
+/* The call into a library that uses the object, if that is its own, or a stream that it opened. */
 static const struct place *find_hiding_call(const struct cause *cause)
 {
     const struct object *object = &cause->object;
-    bool is_hidden =
-        object->storage == STORAGE_LIBRARY || object->storage == STORAGE_UNKNOWN ||
-        (object->storage == STORAGE_HEAP && object->allocated.through &&
-         !strstr(object->allocated.through, "alloc") && !strstr(object->allocated.through, "new"));
+    bool is_hidden = object->storage == STORAGE_LIBRARY || object->storage == STORAGE_UNKNOWN ||
+                     (object->storage == STORAGE_HEAP && object->allocated.through &&
+                      strstr(object->allocated.through, "open"));
     const struct place *read = cause->reads.list;
     return is_hidden && cause->reads.count && read->through ? read : NULL;
 }
@@ -179,8 +178,11 @@ struct advice advice_for_cause(const struct cause *cause)
         text_format("Workers check every access to %s, since it shares a page with data that "
                     "instances change.",
                     describe(&cause->neighbour)),
-        "Give it pages of its own with _Alignas(4096), or work on a copy declared inside the "
-        "region."};
+        cause->neighbour.storage == STORAGE_LIBRARY
+            ? "Call that library less often in the region, or use a form of the call that keeps "
+              "its state in a variable declared inside the region."
+            : "Give it pages of its own with _Alignas(4096), or work on a copy declared inside the "
+              "region."};
 }
 
 struct advice advice_for_obstacle(const char *why)

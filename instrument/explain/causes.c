@@ -21,6 +21,9 @@ enum {
     SHORTEST_TASK_NS = 500000,
     /* A worker takes at most this many times as long to start as its fork took. */
     START_IN_FORKS = 3,
+    /* In one task, less than this is what any loop touches. */
+    MUCH_DATA = 32 << 10,
+    MUCH_TRACKING_NS = 100000,
     MAX_BLAMED = 8,
 };
 
@@ -219,19 +222,25 @@ static void charge_overheads(struct inquiry *inquiry, const struct event *task)
 {
     const uint64_t *values = task->values;
     uint64_t running_ns = excess(values[TASK_ENDED], values[TASK_BEGAN]);
-    /* The first task after a fork also pays for that, and for the worker's start. */
-    uint64_t fork_ns = inquiry->process->fork_ns;
-    charge_kind(inquiry, CAUSE_BETWEEN,
-                (double)excess(values[TASK_SPENT_NS], running_ns + START_IN_FORKS * fork_ns));
-    charge_kind(inquiry, inquiry->process->is_unwatched ? CAUSE_UNWATCHED_MEMORY : CAUSE_MEMORY,
-                (double)excess(values[TASK_OVERHEAD_NS], fork_ns));
+    const struct process *process = inquiry->process;
+    charge_kind(
+        inquiry, CAUSE_BETWEEN,
+        (double)excess(values[TASK_SPENT_NS], running_ns + START_IN_FORKS * process->fork_ns));
+    const struct event *tracking = log_note(inquiry->log, task, EVENT_TRACKING);
+    /* A new worker's first task meets every page for the first time, whatever the program. */
+    if (!tracking || process->fork_ns)
+        return;
+    double worth_ns = region_task_worth_ns(inquiry->region, inquiry->log, task);
+    double slowed_ns = fmax((double)running_ns - worth_ns, 0);
     /* Stubs that are busy on no page in particular are spread over many. */
     size_t stubs = cause_like(inquiry, (struct cause){.kind = CAUSE_STUBS});
-    bool is_on_stubs =
-        inquiry->causes.list[stubs].reads.count && regions_task_is_on_stubs(inquiry->log, task);
-    double worth_ns = region_task_worth_ns(inquiry->region, inquiry->log, task);
-    charge_kind(inquiry, is_on_stubs ? CAUSE_STUBS : CAUSE_MEMORY,
-                fmax((double)running_ns - worth_ns, 0));
+    if (inquiry->causes.list[stubs].reads.count && regions_task_is_on_stubs(inquiry->log, task))
+        charge_kind(inquiry, CAUSE_STUBS, slowed_ns);
+    else if (tracking->values[2] >= MUCH_DATA || tracking->values[0] >= MUCH_TRACKING_NS)
+        charge_kind(inquiry, CAUSE_MEMORY, slowed_ns);
+    if (tracking->values[2] >= MUCH_DATA)
+        charge_kind(inquiry, process->is_unwatched ? CAUSE_UNWATCHED_MEMORY : CAUSE_MEMORY,
+                    (double)values[TASK_OVERHEAD_NS]);
 }
 
 static void note_task(struct inquiry *inquiry, const struct event *task)

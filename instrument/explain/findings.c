@@ -61,10 +61,12 @@ static bool lacks_lines(const struct place *place)
 
 static bool would_gain_from_debug_info(const struct causes *causes)
 {
-    for (const struct cause *cause = causes->list; cause < causes->list + causes->count; cause++)
+    for (size_t i = 0; i < causes->count; i++) {
+        const struct cause *cause = &causes->list[i];
         if (lacks_lines(&cause->place) || lacks_lines(cause->reads.list) ||
             lacks_lines(cause->writes.list) || lacks_lines(&cause->object.allocated))
             return true;
+    }
     return false;
 }
 

@@ -22,10 +22,9 @@ struct site {
 static struct region *find(const struct regions *regions, uint32_t pid, uintptr_t address)
 {
     const struct site *found = NULL;
-    for (const struct site *site = regions->sites; site < regions->sites + regions->site_count;
-         site++)
-        if (site->address == address && (!found || site->pid == pid))
-            found = site;
+    for (size_t i = 0; i < regions->site_count; i++)
+        if (regions->sites[i].address == address && (!found || regions->sites[i].pid == pid))
+            found = &regions->sites[i];
     return found ? &regions->list[found->region] : NULL;
 }
 

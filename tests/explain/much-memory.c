@@ -1,29 +1,29 @@
 /*
- * Each instance marks many pages and does little else. The cure keeps the marks together.
+ * Each instance fills a large buffer and uses little of it. The cure fills only that part.
  * kind: memory
  * remedy: Write less
  */
 #include <bop.h>
+#include <string.h>
 
 #include "planted.h"
 
-enum { MARKS = 1000 };
+enum { SIZE = 8 << 20, USED = 256 };
 #ifdef CURED
-enum { STRIDE = 1 };
+enum { FILLED = USED };
 #else
-enum { STRIDE = 4096 };
+enum { FILLED = SIZE };
 #endif
-unsigned char marks[MARKS * STRIDE];
+
+unsigned char buffer[SIZE];
 
 int main(void)
 {
     for (int i = 0; i < COUNT; i++) {
         BeginPPR();
-        results[i] = work(i, MICROS);
-        for (int mark = 0; mark < MARKS; mark++)
-            marks[mark * STRIDE] = (unsigned char)results[i];
+        memset(opaque(buffer), i, FILLED);
+        results[i] = work(checksum(opaque(buffer), USED), MICROS);
         EndPPR();
     }
-    printf("%d\n", marks[STRIDE]);
     return finish();
 }
