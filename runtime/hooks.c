@@ -60,6 +60,8 @@ long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t argumen
 
 uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *given)
 {
+    /* dlsym frees a pending error, so free must be known by the time that one is allocated. */
+    resolve(HOOK_free);
     resolve(hook);
     if (hook_info[hook].kind == WATCHED) {
         uintptr_t arguments[6];

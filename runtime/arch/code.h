@@ -84,8 +84,15 @@ struct instruction *code_caller(int stub, struct context *context, bool *sampled
 bool code_divert(struct instruction *instruction, const struct context *context, uintptr_t address);
 /* How many instructions have been copied so far. */
 extern uint64_t code_copied;
-/* Tells whether a sampled stub met a shared page; returns whether it is to be left. */
-bool code_sample(struct instruction *instruction, bool on_shared_page);
+/* What a sampled stub has met. */
+enum sample {
+    SAMPLE_IDLE,    /* a page that is not shared */
+    SAMPLE_PASSING, /* a shared page that the program will probably move on from */
+    SAMPLE_STUCK,   /* one that it keeps coming back to */
+};
+
+/* Returns whether the stub is to be left. */
+bool code_sample(struct instruction *instruction, enum sample sample);
 
 /* Returns false for an instruction that has to be emulated instead. */
 bool code_access(const struct instruction *instruction, const struct context *context,

@@ -28,10 +28,12 @@ enum {
     IDLE_SAMPLES = 200,
     /* A settled fragment is woken now and then, for this many samples. */
     SAMPLES_AWAKE = 12,
+    /* Samples in a fragment that may lack newer stubs, which are worth building it again for. */
+    SAMPLES_TO_MERGE = 64,
     /* This many samples cost about as much as taking a patch away and putting it back. */
     PATIENCE = 16,
-    MOST_RELUCTANT = 7,
-    WORTH_LEAVING_NS = 400000,
+    MOST_RELUCTANT = 5,
+    WORTH_LEAVING = 3 * PATIENCE,
 };
 
 _Static_assert(-CELL_COUNTERS + MAX_STUBS * sizeof(int32_t) < ALIAS_TABLE_PREFIX, "counters fit");
@@ -43,9 +45,9 @@ struct fragment {
     unsigned samples;      /* since it was last left or woken */
     unsigned stub_count;   /* in the whole worker, when it was built */
     unsigned idle_samples; /* in a row that met no shared page */
-    unsigned own_stubs;
-    unsigned reluctance; /* to leave it, as a power of two */
-    uint64_t left_ns;
+    unsigned own_stubs, outdated_samples;
+    unsigned reluctance;       /* to leave it, as a power of two */
+    uint64_t idle_ns, left_ns; /* when it was seen to be idle, and then left */
     size_t copy_count;
     struct placed {
         struct instruction *instruction;
@@ -310,6 +312,10 @@ static void enter_before(struct instruction *instruction)
 
 static bool holds(const struct fragment *fragment, const struct instruction *instruction)
 {
+    /* The copies are in the program's order. */
+    if (!fragment->copy_count || instruction->address < fragment->copies[0].instruction->address ||
+        instruction->address > fragment->copies[fragment->copy_count - 1].instruction->address)
+        return false;
     for (size_t i = 0; i < fragment->copy_count; i++)
         if (fragment->copies[i].instruction == instruction)
             return true;
@@ -391,7 +397,11 @@ static void note_return(struct fragment *fragment)
 {
     if (!fragment || !fragment->left_ns)
         return;
-    bool is_soon = os_clock(CLOCK_MONOTONIC) - fragment->left_ns < WORTH_LEAVING_NS;
+    /* At the rate at which it was running, the time away saved this many samples. */
+    uint64_t samples = (os_clock(CLOCK_MONOTONIC) - fragment->left_ns) *
+                       ((PATIENCE << fragment->reluctance) - PATIENCE / 2) /
+                       max(fragment->left_ns - fragment->idle_ns, 1);
+    bool is_soon = samples < WORTH_LEAVING;
     fragment->reluctance = is_soon ? (unsigned)min(fragment->reluctance + 1, MOST_RELUCTANT)
                                    : (unsigned)excess(fragment->reluctance, 1);
     fragment->left_ns = 0;
@@ -456,16 +466,24 @@ bool code_tick(uintptr_t pc)
     return true;
 }
 
-static void leave(struct fragment *fragment)
+/* The program may come to a stub through the patches of any fragment that has a copy of it. */
+static void leave(const struct instruction *instruction)
 {
-    fragment->samples = 0;
-    fragment->left_ns = os_clock(CLOCK_MONOTONIC);
-    for (size_t i = 0; i < fragment->copy_count; i++)
-        text_unpatch(fragment->copies[i].instruction);
+    instruction->fragment->left_ns = os_clock(CLOCK_MONOTONIC);
+    for (size_t i = 0; i < fragment_count; i++) {
+        struct fragment *fragment = fragments[i];
+        if (!holds(fragment, instruction))
+            continue;
+        settle(fragment, false);
+        fragment->samples = 0;
+        for (size_t j = 0; j < fragment->copy_count; j++)
+            text_unpatch(fragment->copies[j].instruction);
+    }
 }
 
-bool code_sample(struct instruction *instruction, bool on_shared_page)
+bool code_sample(struct instruction *instruction, enum sample sample)
 {
+    bool on_shared_page = sample != SAMPLE_IDLE;
     struct fragment *fragment = instruction->fragment;
     bool can_build = has_space(text_module(instruction->address));
     instruction->idle_runs = on_shared_page ? 0 : instruction->idle_runs + 1;
@@ -473,24 +491,32 @@ bool code_sample(struct instruction *instruction, bool on_shared_page)
         if (instruction->idle_runs < IDLE_RUNS)
             return false;
         instruction->is_diverted = false;
-        leave(fragment);
+        leave(instruction);
         return true;
     }
     fragment->idle_samples = on_shared_page ? 0 : fragment->idle_samples + 1;
+    if (fragment->idle_samples == PATIENCE / 2)
+        fragment->idle_ns = os_clock(CLOCK_MONOTONIC);
     if (fragment->idle_samples > (unsigned)PATIENCE << fragment->reluctance) {
         fragment->idle_samples = 0;
-        leave(fragment);
+        leave(instruction);
         return true;
     }
-    if (instruction->idle_runs > IDLE_SAMPLES && !is_call(instruction) && can_build) {
+    if (instruction->idle_runs > (unsigned)IDLE_SAMPLES << 2 * min(instruction->removals, 4) &&
+        !is_call(instruction) && can_build) {
+        instruction->removals++;
         instruction->is_diverted = false;
         text_unpatch(instruction);
         build(instruction, fragment, true);
         return true;
     }
-    if (on_shared_page && (!fragment->is_whole || fragment->stub_count != stub_count) && can_build)
+    if (on_shared_page &&
+        (!fragment->is_whole ||
+         (fragment->stub_count != stub_count && ++fragment->outdated_samples > SAMPLES_TO_MERGE)) &&
+        can_build)
         build(instruction, fragment, true);
-    else if (on_shared_page && ++fragment->samples > SAMPLES_TO_SETTLE * fragment->own_stubs)
+    else if (sample == SAMPLE_STUCK &&
+             ++fragment->samples > SAMPLES_TO_SETTLE * fragment->own_stubs)
         settle(fragment, true);
     return false;
 }

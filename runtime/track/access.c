@@ -20,6 +20,7 @@
 
 enum {
     LONGEST_RUN = 16,
+    FRAME_EDGE = 3 * PAGE,
     /* An access this near a page's start may be the next of a stream. */
     STREAM_SLACK = 64,
     /* Samples in one segment that show a page to be hot: more accesses than it has bytes. */
@@ -29,7 +30,7 @@ enum {
     /* First reads of a shared page that cost more than opening it. */
     FIRST_READS = 64,
     GATE_COST_NS = 40,
-    COPY_COST_NS = 250, /* for each instruction */
+    COPY_COST_NS = 120, /* for each instruction */
 };
 
 static const struct memory tracked = {access_read, access_write};
@@ -80,12 +81,9 @@ struct stream {
     bool writes;
 };
 
-static struct stream stream_to(uintptr_t address, const struct mapping *mapping)
+static struct stream stream_along(uintptr_t address, const struct mapping *mapping, bool descends)
 {
-    bool descends = address % PAGE >= PAGE - STREAM_SLACK;
     struct stream stream = {.step = descends ? -(intptr_t)PAGE : (intptr_t)PAGE};
-    if (!descends && address % PAGE >= STREAM_SLACK)
-        return stream;
     for (uintptr_t at = round_down(address, PAGE) - stream.step;
          range_holds(mapping->range, at) && stream.length < LONGEST_RUN; at -= stream.step) {
         const struct page *page = page_at(at);
@@ -100,6 +98,18 @@ static struct stream stream_to(uintptr_t address, const struct mapping *mapping)
         stream.length++;
     }
     return stream;
+}
+
+/* A stream enters a page at its edge. Its first write to one that it has read can come anywhere. */
+static struct stream stream_to(uintptr_t address, const struct mapping *mapping, bool is_open)
+{
+    size_t offset = address % PAGE;
+    struct stream rising = offset < STREAM_SLACK || is_open ? stream_along(address, mapping, false)
+                                                            : (struct stream){.step = PAGE};
+    if (rising.writes || (offset < PAGE - STREAM_SLACK && !is_open))
+        return rising;
+    struct stream falling = stream_along(address, mapping, true);
+    return falling.writes || !is_open ? falling : rising;
 }
 
 /* Up to `most` pages from `page` on, that are not known to differ and not yet open to the access.
@@ -120,6 +130,14 @@ static struct range run_from(uintptr_t page, intptr_t step, size_t most,
     return (struct range){min(page, last), max(page, last) + PAGE};
 }
 
+/* The ends of the marker's frame hold the loop's counter and spills beside its results. */
+static bool is_in_frame(uintptr_t page)
+{
+    uintptr_t sp = arch_quick_stack.end;
+    return page - sp < FRAME_EDGE ||
+           (flow.frame && round_down(flow.frame, PAGE) + PAGE - page < FRAME_EDGE);
+}
+
 static void open_stream_to_write(uintptr_t page, struct stream stream,
                                  const struct mapping *mapping)
 {
@@ -137,15 +155,16 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     static size_t opening_count;
     uintptr_t start = round_down(address, PAGE);
     const struct page *page = page_at(start);
-    struct stream stream = stream_to(address, mapping);
     bool is_open = page->state == PAGE_READABLE || unwritten_is_open(start);
+    struct stream stream = stream_to(address, mapping, is_open);
     bool follows_write = stream.writes || (stream.length && page_is_shared(start - stream.step));
     if (is_write ? is_open || (follows_write && !page->suspects)
                  : stream.writes && stream.length > 1 && !page->suspects) {
         open_stream_to_write(start, stream, mapping);
     } else if (is_write || page->suspects || (mapping->is_writable && chaos_one_in(3)) ||
-               (!page->is_stable && (mapping->has_variables ||
-                                     (!stream.length && mapping->is_writable && is_wary(pc))))) {
+               (!page->is_stable &&
+                (mapping->has_variables || (!stream.length && mapping->is_writable &&
+                                            (is_in_frame(start) || is_wary(pc)))))) {
         page_share(start);
     } else {
         if (!stream.length)
@@ -386,6 +405,13 @@ static bool cool(const struct context *context, uintptr_t address)
     return true;
 }
 
+static enum sample sample_of(const struct context *context, uintptr_t address)
+{
+    if (!page_is_shared(address) || cool(context, address))
+        return SAMPLE_IDLE;
+    return page_is_recurring(page_at(address)) ? SAMPLE_STUCK : SAMPLE_PASSING;
+}
+
 bool access_stub(struct context *context, struct instruction *instruction, bool sampled)
 {
     struct access access;
@@ -394,12 +420,12 @@ bool access_stub(struct context *context, struct instruction *instruction, bool 
     if (!code_access(instruction, context, &access)) {
         bool is_shared = page_is_shared(code_emulation_source(instruction, context).start) ||
                          page_is_shared(code_emulation_target(instruction, context));
-        return code_sample(instruction, is_shared) || emulate(context, instruction);
+        return code_sample(instruction, is_shared ? SAMPLE_PASSING : SAMPLE_IDLE) ||
+               emulate(context, instruction);
     }
     uintptr_t first = access.address + (access.bytes ? (size_t)__builtin_ctzll(access.bytes) : 0);
     uint64_t copied = code_copied;
-    bool leaves =
-        sampled && code_sample(instruction, page_is_shared(first) && !cool(context, first));
+    bool leaves = sampled && code_sample(instruction, sample_of(context, first));
     private_overhead_ns += (code_copied - copied) * COPY_COST_NS;
     private_stub_ns += (code_copied - copied) * COPY_COST_NS;
     if (leaves)

@@ -13,7 +13,6 @@ enum {
     STREAK = 12,
     READ_AHEAD = 56,
     LINE = 64,
-    RECURRING = 2, /* tasks */
 };
 
 bool bytes_allow_blind_release = true;
@@ -117,7 +116,7 @@ bool bytes_can_release(uintptr_t address)
      * A page that instance after instance comes back to is worth one failure. One that this
      * instance has entered halfway probably starts with what the one before has written.
      */
-    return page->shared_in + RECURRING <= pages_task || map_find(address)->has_variables ||
+    return page_is_recurring(page) || map_find(address)->has_variables ||
            are_touched(address, true, range_holds(flow_stack, address));
 }
 

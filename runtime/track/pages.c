@@ -329,11 +329,10 @@ static void flush_closing(void)
 
 static void close_page(uintptr_t address, struct page *page)
 {
-    if (address != closing.end) {
+    if (address != closing.end && address + PAGE != closing.start)
         flush_closing();
-        closing.start = address;
-    }
-    closing.end = address + PAGE;
+    closing = (struct range){closing.end ? min(closing.start, address) : address,
+                             max(closing.end, address + PAGE)};
     drop_snapshot(page);
     if (page->was_shared)
         memcpy(page_alias(address), (const void *)address, PAGE);

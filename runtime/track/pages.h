@@ -62,6 +62,12 @@ static inline bool page_is_changing(const struct page *page)
     return page->changed_in && page->changed_in + 4 > pages_task;
 }
 
+/* Whether it has been shared since before the last task. */
+static inline bool page_is_recurring(const struct page *page)
+{
+    return page->shared_in + 2 <= pages_task;
+}
+
 void lease_renew(struct lease *lease);
 
 bool pages_start(void);

@@ -112,7 +112,7 @@ void worker_start(void)
 
     struct context *context = &inheritance.context;
     pages_learn(&schedule->lore);
-    /* The frame holds the loop's counter beside its results. */
+    /* Markers look at it untracked, which is slow on a closed page. */
     page_share(round_down(flow.frame, PAGE));
     context_install(context);
     checkpoint_take(context);
