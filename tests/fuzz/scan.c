@@ -1,6 +1,7 @@
 /* Any file is refused by the scan harness, or computed. The first byte chooses the workload. */
 #include <getopt.h>
 #include <setjmp.h>
+#include <string.h>
 
 #include "fuzz.h"
 #include "scan/request.h"
@@ -34,7 +35,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static char names[][16] = {"prefix-sum", "bank",      "tiered-bank", "delete-threes", "compact",
                                "carry-add",  "quicksort", "converge",    "matrix-chain"};
-    if (!size)
+    /* A zero byte is refused before `reader` owns the text, which would then look like a leak. */
+    if (!size || memchr(data, 0, size))
         return 0;
     char *name = names[data[0] % (sizeof names / sizeof *names)];
     char *words[] = {name, name, file_holding(data + 1, size - 1), NULL};
