@@ -119,8 +119,7 @@ static void report(struct region *region, struct bop_outcome outcome, uint64_t a
     outcome.wasted_ns = excess(spent_ns, adopted_ns) + collect_overhead_ns;
     stats.speculated += outcome.instances;
     stats_note_outcome(outcome.success, outcome.instances);
-    /* Longer tasks spread the cost of a segment, but only if they are still one segment. */
-    region_record(region, &outcome, hand.segments == 1 && successes > 1 ? collect_overhead_ns : 0);
+    region_record(region, &outcome, hand.segments == 1 && successes > 1);
     collect_overhead_ns = 0;
     last_heard_ns = home_clock();
     lore_age();

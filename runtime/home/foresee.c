@@ -54,6 +54,10 @@ static enum response respond(long number, const uintptr_t *arguments)
                    : respond_to_change(arguments[0], arguments[1]);
     case SYS_shmat:
         return FORK_AGAIN;
+    /* No signal, not even that of a parent's death, reaches a worker of another user. */
+    case SYS_setuid:
+    case SYS_setreuid:
+    case SYS_setresuid:
     case SYS_setrlimit:
         return VANISH;
     case SYS_prlimit64:

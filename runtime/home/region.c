@@ -14,9 +14,9 @@ enum {
     SHORTEST_TASK_NS = 100000,
     FIRST_TASK_NS = 500000,
     USUAL_TASK_NS = 2000000,
-    LONGEST_TASK_NS = 20000000,
-    /* A task should take this many times what it costs home. */
-    TASK_TO_OVERHEAD = 30,
+    LONGEST_TASK_NS = 12000000,
+    /* A task should take this many times what it wastes. */
+    TASK_TO_WASTE = 16,
     /* How far the outermost frame lies from where the C library says that the stack ends. */
     STACK_END_SLACK = 256,
 };
@@ -114,14 +114,16 @@ bool region_may_speculate(struct region *region, bool needs_fork)
     return !declined;
 }
 
-void region_record(struct region *region, const struct bop_outcome *outcome, uint64_t overhead_ns)
+void region_record(struct region *region, const struct bop_outcome *outcome, bool is_one_segment)
 {
-    uint64_t longest = min(max(USUAL_TASK_NS, TASK_TO_OVERHEAD * overhead_ns), LONGEST_TASK_NS);
+    uint64_t longest = is_one_segment ? TASK_TO_WASTE * outcome->wasted_ns : 0;
+    longest = min(max(longest, USUAL_TASK_NS), LONGEST_TASK_NS);
     gained_ns += outcome->saved_ns;
     if (!outcome->success && !outcome->was_instructive)
         region->task_ns = max(region->task_ns / 2, SHORTEST_TASK_NS);
     else if (outcome->success)
-        region->task_ns = min(region->task_ns + region->task_ns / 4, longest);
+        region->task_ns = min(region->task_ns + region->task_ns / 3,
+                              max(longest, region->task_ns - region->task_ns / 8));
     if (policy_of(region)->record)
         policy_of(region)->record(region->state, outcome);
 }

@@ -40,7 +40,7 @@ uint64_t region_task_instances(const struct region *region);
 bool region_may_speculate(struct region *region, bool needs_fork);
 /* Whether it is only ever visited for a moment, so that it can be planned with its neighbour. */
 bool region_is_fleeting(const struct region *region);
-/* `overhead_ns` is what the task cost home. */
-void region_record(struct region *region, const struct bop_outcome *outcome, uint64_t overhead_ns);
+/* Longer tasks spread the cost of a segment, but only if they are still one segment. */
+void region_record(struct region *region, const struct bop_outcome *outcome, bool is_one_segment);
 
 #endif
