@@ -26,10 +26,22 @@ AS_IF([test -z "$PKG_CONFIG"], [BOP_MISSING([pkg-config], [pkg-config])])
 PKG_INSTALLDIR
 AM_PATH_PYTHON([3.9], [], [:])
 
-AS_CASE([$host], [x86_64-*-linux-gnu], [backend=x86_64], [backend=none])
+AS_CASE([$host], [x86_64-*-linux-gnu], [backend=x86_64],
+    [aarch64-*-linux-gnu], [backend=aarch64], [backend=none])
 AC_SUBST([BACKEND], [$backend])
 AM_CONDITIONAL([HAVE_BACKEND], [test "$backend" != none])
 AM_CONDITIONAL([ARCH_X86_64], [test "$backend" = x86_64])
+AM_CONDITIONAL([ARCH_AARCH64], [test "$backend" = aarch64])
+
+dnl An AArch64 kernel may have any of three page sizes. On another, programs run sequentially.
+AC_ARG_WITH([page-size],
+    [AS_HELP_STRING([--with-page-size=BYTES],
+        [for AArch64: 4096, 16384 or 65536 @<:@this machine's, or 4096 if cross-compiling@:>@])],
+    [PAGE_BYTES=$withval],
+    [AS_IF([test "$cross_compiling" = no], [PAGE_BYTES=`getconf PAGESIZE`], [PAGE_BYTES=4096])])
+AS_CASE([$backend:$PAGE_BYTES], [*:4096 | *:16384 | *:65536], [],
+    [aarch64:*], [AC_MSG_ERROR([the page size must be 4096, 16384 or 65536, not $PAGE_BYTES])])
+AC_SUBST([PAGE_BYTES])
 
 dnl Warnings
 

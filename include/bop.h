@@ -26,8 +26,8 @@ struct bop_site_ {
 /* Answers to a begin marker. A larger one asks for that many bytes of stack. */
 enum { BOP_RUN_ = 0, BOP_SKIP_ = 1 };
 
-#if defined(BOP_DISABLE) || !defined(__GNUC__) || !defined(__linux__) || !defined(__x86_64__) ||   \
-    defined(__ILP32__)
+#if defined(BOP_DISABLE) || !defined(__GNUC__) || !defined(__linux__) || defined(__ILP32__) ||     \
+    !(defined(__x86_64__) || defined(__AARCH64EL__))
 
 #define BeginPPR(...) {
 #define EndPPR(...) }
@@ -79,8 +79,10 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
  * A marker is an ordinary call, so only the registers that calls preserve can
  * carry anything across it, and the runtime compares those. These statements
  * drive variables out of them and wipe dead values, which would spoil the
- * comparison. Clang may keep its base pointer in rbx in spite of the clobber.
+ * comparison. Clang may keep its base pointer in rbx or x19 in spite of the
+ * clobber, so a value that points into the frame stays there.
  */
+#ifdef __x86_64__
 #define BOP_CLOBBERS_ "rbx", "r12", "r13", "r14", "r15", "cc", "memory"
 /* A variable left in any other register would be reloaded, and so read, as each instance begins. */
 #define BOP_SCRATCH_ "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11" BOP_XMM_ BOP_ZMM_
@@ -113,6 +115,37 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
                          :                                                                         \
                          : BOP_CLOBBERS_, BOP_SCRATCH_)
 #define BOP_SPILL_REGISTERS_ __asm__ __volatile__("" : : : BOP_CLOBBERS_)
+#else
+#define BOP_CLOBBERS_                                                                              \
+    "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "v8", "v9", "v10",       \
+        "v11", "v12", "v13", "v14", "v15", "cc", "memory"
+#define BOP_SCRATCH_                                                                               \
+    "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", \
+        "x15", "x16", "x17", "x18", "x30", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v16",  \
+        "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27", "v28", "v29", \
+        "v30", "v31"
+#define BOP_WIPE_(integer, vector) "mov " integer ", xzr\n\tfmov " vector ", xzr\n\t"
+#ifdef __clang__
+#define BOP_WIPE_X19_ "cmp sp, x19\n\tccmp x19, x29, 2, ls\n\tcsel x19, x19, xzr, ls"
+#define BOP_ASM_(text, ...)                                                                        \
+    _Pragma("clang diagnostic push")                                                               \
+        _Pragma("clang diagnostic ignored \"-Winline-asm\"") __asm__ __volatile__(text             \
+                                                                                  :                \
+                                                                                  :                \
+                                                                                  : __VA_ARGS__);  \
+    _Pragma("clang diagnostic pop")(void) 0
+#else
+#define BOP_WIPE_X19_ "mov x19, xzr"
+#define BOP_ASM_(text, ...) __asm__ __volatile__(text : : : __VA_ARGS__)
+#endif
+#define BOP_WIPE_REGISTERS_                                                                        \
+    BOP_ASM_(BOP_WIPE_("x20", "d8") BOP_WIPE_("x21", "d9") BOP_WIPE_("x22", "d10")                 \
+                 BOP_WIPE_("x23", "d11") BOP_WIPE_("x24", "d12") BOP_WIPE_("x25", "d13")           \
+                     BOP_WIPE_("x26", "d14")                                                       \
+                         BOP_WIPE_("x27", "d15") "mov x28, xzr\n\t" BOP_WIPE_X19_,                 \
+             BOP_CLOBBERS_, BOP_SCRATCH_)
+#define BOP_SPILL_REGISTERS_ BOP_ASM_("", BOP_CLOBBERS_)
+#endif
 
 /*
  * The pad moves the stack pointer to a page boundary, for the rest of the

@@ -21,7 +21,7 @@ LIBRARY = BUILD / ".libs" / "libbop.so"
 SAMPLES = SOURCE / "tests" / "samples"
 CC = os.environ.get("CC", "cc")
 CXX = os.environ.get("CXX", "c++")
-HAS_BACK_END = platform.machine() == "x86_64"
+HAS_BACK_END = platform.machine() in ("x86_64", "aarch64")
 TIME_LIMIT_SECONDS = 120
 
 Word = Union[str, Path]

@@ -14,7 +14,11 @@
 #include <signal.h>
 
 #include "os.h"
+#if defined(__x86_64__)
 #include "x86_64/context.h"
+#elif defined(__aarch64__)
+#include "aarch64/context.h"
+#endif
 
 /* Registers. */
 

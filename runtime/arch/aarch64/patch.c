@@ -1,0 +1,92 @@
+/*
+ * patch.c - patches over the program's instructions.
+ *
+ * A patch is one jump, straight to the copy, and covers nothing else. A window
+ * is a page of cells and then fragments, all within a literal load of the cells.
+ */
+#include "code/patch.h"
+
+#include <sys/mman.h>
+
+#include "code/stub.h"
+#include "gate.h"
+
+enum { WINDOW_SIZE = 1 << 20 };
+
+/* Only room below the code is tried, since the heap or the stack may grow into that above it. */
+bool code_reserve(struct range code, struct window *window)
+{
+    for (uintptr_t end = round_down(code.start, WINDOW_SIZE);
+         end > WINDOW_SIZE && code.end - end < JUMP_REACH; end -= WINDOW_SIZE)
+        if (os_map_at(end - WINDOW_SIZE, WINDOW_SIZE, PROT_NONE)) {
+            *window = (struct window){.code = code, .room = {end - WINDOW_SIZE, end}};
+            return true;
+        }
+    return false;
+}
+
+/* Each window has its own cells, so there is nothing to do before one is opened. */
+bool patch_start(void)
+{
+    return true;
+}
+
+uint8_t *patch_open(const struct window *window)
+{
+    *(struct cells *)window->room.start = (struct cells){.vector_length = processor_vector_length(),
+                                                         .gate = (uintptr_t)stub_gate,
+                                                         .alias_table = (uintptr_t)cell_base,
+                                                         .thread_pointer = arch_thread_pointer()};
+    return (uint8_t *)(window->room.start + PAGE);
+}
+
+struct cells *cells_for(const struct instruction *instruction)
+{
+    return (struct cells *)text_module(instruction->address)->window.room.start;
+}
+
+bool patch_decode(const struct module *module, uintptr_t address, struct instruction *to)
+{
+    (void)module;
+    if (address % INSTRUCTION_LENGTH)
+        return false;
+    decode(*(const uint32_t *)address, address, to);
+    return true;
+}
+
+/* The gate has saved every register, so decoding needs no preparation. */
+void text_begin_decoding(void)
+{
+}
+
+void text_end_decoding(void)
+{
+}
+
+struct instruction *text_patch_over(uintptr_t address)
+{
+    struct instruction *instruction = *text_slot(address);
+    return instruction && instruction->is_patched ? instruction : NULL;
+}
+
+/* Only what has run is certainly on a page that may. The jump is written with the entry. */
+void text_patch(struct instruction *instruction)
+{
+    instruction->is_patched |= instruction->is_diverted;
+}
+
+void text_unpatch(struct instruction *instruction)
+{
+    if (instruction->is_patched &&
+        !text_overwrite(instruction->address, &instruction->word, INSTRUCTION_LENGTH))
+        OS(exit_group, 1);
+    instruction->is_patched = false;
+}
+
+void text_set_entry(struct instruction *instruction, uintptr_t entry)
+{
+    uint32_t jump = encode_jump(instruction->address, entry);
+    instruction->entry = entry;
+    if (instruction->is_patched && !text_overwrite(instruction->address, &jump, sizeof jump))
+        OS(exit_group, 1);
+}
