@@ -15,11 +15,13 @@ packages_for() {
             liblink-grammar-dev link-grammar-dictionaries-en
         ;;
     fuzz) echo clang libclang-rt-dev ;;
+    cross) echo gcc-aarch64-linux-gnu g++-aarch64-linux-gnu ;;
+    emulation) echo python3 clang cpio qemu-system-arm ;;
     lint) echo clang-format clang-tidy libomp-dev mypy shellcheck ;;
     esac
 }
 
-# Installs whatever is missing for the purposes named: build, tests, fuzz, lint.
+# Installs whatever is missing for the purposes named: build, tests, fuzz, cross, emulation, lint.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian or Ubuntu, so nothing is installed; configure names what is missing."

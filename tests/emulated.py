@@ -1,0 +1,122 @@
+"""Runs tests in an emulated AArch64 machine that has no compiler, for scripts/check-aarch64.
+
+    emulated.py stage [WORD...]   outside: cross-compiles the tests' programs, and lists the files
+    emulated.py run [WORD...]     inside: runs the tests, which are handed those files
+
+PART=K/N takes every Nth test, from the Kth on.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from unittest import mock
+
+import run
+import support
+import test_chaos
+import test_programs
+from support import SOURCE, Word
+from test_programs import PROGRAMS, Program
+
+STAGED = support.BUILD / "staged"
+TARGET = "aarch64-linux-gnu"
+HEADERS = sorted([*(SOURCE / "include").rglob("*.h"), *PROGRAMS.glob("*.h")])
+# What stands in for -march=native.
+NEWEST = "-march=armv8.5-a+sve" if os.environ["CPU"].startswith("max") else "-march=armv8-a"
+
+used: set[Path] = set()
+
+
+def cross_compiler(compiler: str) -> list[str]:
+    if compiler.startswith("clang"):
+        return [compiler, f"--target={TARGET}"]
+    return [f"{TARGET}-{'g++' if '++' in compiler else 'gcc'}"]
+
+
+def compile_once(
+    case: support.TestCase, source: Path, flags: Sequence[Word] = ("-O2",), compiler: str = ""
+) -> Path:
+    """Stands in for TestCase.compile. A result is kept under a hash of all that it depends on."""
+    line = shlex.join(map(str, flags)).replace(str(case.folder), "FOLDER")
+    line = line.replace("-rpath,FOLDER", "-rpath,$ORIGIN")
+    line = line.replace("-march=native", f"{NEWEST} -mbranch-protection=standard")
+    words = cross_compiler(compiler or ("c++" if source.suffix == ".cc" else "cc"))
+    words += shlex.split(line)
+    inputs = b"".join(path.read_bytes() for path in [source, *HEADERS])
+    kept = STAGED / hashlib.sha256(repr(words).encode() + inputs).hexdigest()[:16]
+    program = case.folder / source.stem
+    if not kept.exists():
+        libraries = f"-L{os.environ['SYSROOT']}/usr/lib/{TARGET}"
+        words[1:1] = [str(source), "-o", str(program), f"-I{SOURCE / 'include'}", f"-I{PROGRAMS}"]
+        words = [word.replace("FOLDER", str(case.folder)) for word in words]
+        sysroot = f"--sysroot={os.environ['SYSROOT']}"
+        subprocess.run([*words, libraries if "clang" in words[0] else sysroot], check=True)
+        shutil.copy(program, kept)
+    used.add(kept)
+    shutil.copy(kept, program)
+    return program
+
+
+def choose(words: list[str]) -> tuple[list[str], list[Program]]:
+    def wanted(name: str) -> bool:
+        return not words or any(word in name for word in words)
+
+    part, parts = map(int, os.environ.get("PART", "1/1").split("/"))
+    suites = [test_programs.load_tests(), test_chaos.load_tests()]
+    cases = [case for suite in suites for case in suite if isinstance(case, Program)]
+    units = list(filter(wanted, os.environ.get("UNIT_TESTS", "").split()))
+    return units[part - 1 :: parts], [case for case in cases if wanted(case.id())][part - 1 :: parts]
+
+
+def stage(case: Program) -> None:
+    case.setUp()
+    try:
+        case.build_libraries()
+        case.build()
+        if not isinstance(case, test_chaos.Chaotic):
+            case.build("-DBOP_DISABLE")
+    finally:
+        case.doCleanups()
+
+
+def run_tests(units: list[str], cases: list[Program]) -> int:
+    for case in cases:
+        # Some work must be adopted, but its share would only measure the emulator.
+        case.directives = replace(case.directives, adoption=case.directives.adoption and 0.0)
+    jobs = [partial(run.run_cmocka, unit) for unit in units]
+    jobs += [partial(run.run_case, case) for case in cases]
+    counts: Counter[str] = Counter()
+    for job in jobs:
+        for outcome in job():
+            counts[outcome.verdict] += 1
+            print(f"{outcome.verdict}: {outcome.name} {outcome.detail}", flush=True)
+    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    return 0 if counts["passed"] and not counts["failed"] else 1
+
+
+def main() -> int:
+    units, cases = choose(sys.argv[2:])
+    with mock.patch.object(support.TestCase, "compile", compile_once):
+        with mock.patch.object(support, "require_program"):
+            if sys.argv[1] == "run":
+                return run_tests(units, cases)
+            STAGED.mkdir(exist_ok=True)
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                list(pool.map(stage, cases))
+    print(*sorted(used), sep="\n")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
