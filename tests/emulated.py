@@ -57,11 +57,12 @@ def compile_once(
     kept = STAGED / hashlib.sha256(repr(words).encode() + inputs).hexdigest()[:16]
     program = case.folder / source.stem
     if not kept.exists():
-        libraries = f"-L{os.environ['SYSROOT']}/usr/lib/{TARGET}"
+        system = os.environ["SYSROOT"]
         words[1:1] = [str(source), "-o", str(program), f"-I{SOURCE / 'include'}", f"-I{PROGRAMS}"]
-        words = [word.replace("FOLDER", str(case.folder)) for word in words]
-        sysroot = f"--sysroot={os.environ['SYSROOT']}"
-        subprocess.run([*words, libraries if "clang" in words[0] else sysroot], check=True)
+        # The cross compiler's own C library comes before the system's other libraries.
+        words += [f"-L/usr/{TARGET}/lib", f"-L{system}/usr/lib/{TARGET}"]
+        words += ["-idirafter", f"{system}/usr/include"]
+        subprocess.run([word.replace("FOLDER", str(case.folder)) for word in words], check=True)
         shutil.copy(program, kept)
     used.add(kept)
     shutil.copy(kept, program)
