@@ -19,7 +19,7 @@ enum transfer {
     IMMOVABLE, /* it is run where it is: calls, returns, and whatever is not understood */
 };
 
-enum form {
+enum {
     FORM_NONE,
     FORM_OPERAND, /* its access can be redirected by giving it another base register */
 };
