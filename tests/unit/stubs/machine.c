@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "setup.h"
+
 enum { RUBBISH = 0xa5, MOST_HELPS = 1000, POOL_SIZE = 64 << 20, SIGNAL_STACK_SIZE = 128 << 10 };
 
 uint8_t *machine_data, *machine_read_only, *machine_seen, *machine_written;
@@ -60,7 +62,7 @@ static void on_fault(int number, siginfo_t *info, void *frame)
 
 bool machine_start(void)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
     const int writable = PROT_READ | PROT_WRITE;
     /* These come first, to be within reach of each other and of thread-local data. */
     code = map(CODE_SLOTS * CODE_SLOT, PROT_READ | PROT_EXEC);
@@ -91,12 +93,11 @@ uintptr_t machine_next_code(void)
 
 void machine_add_code(const uint8_t *bytes, size_t size)
 {
-    static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
-    uintptr_t page = round_down((uintptr_t)code, PAGE), gate = (uintptr_t)arch_return_gate;
+    uintptr_t page = round_down((uintptr_t)code, PAGE);
     OS(mprotect, page, PAGE, PROT_READ | PROT_WRITE);
     memcpy(code, bytes, size);
-    memcpy(code + size, jump_through_next_word, sizeof jump_through_next_word);
-    memcpy(code + size + sizeof jump_through_next_word, &gate, sizeof gate);
+    size += setup_ending(code + size);
+    __builtin___clear_cache((char *)code, (char *)code + size);
     OS(mprotect, page, PAGE, PROT_READ | PROT_EXEC);
     code += CODE_SLOT;
 }
@@ -214,6 +215,8 @@ static void handle_fault(struct context *context)
     context->pc = fault.pc;
     if (code_locate(context) == PLACE_UNKNOWN)
         finish(context, SIGABRT);
+    if (fault.info.si_signo == SIGTRAP)
+        finish(context, 0);
     if (fault.info.si_signo != SIGSEGV || !is_shared(offset_of(address)))
         finish(context, fault.info.si_signo);
     struct instruction *instruction = code_fetch(context->pc);

@@ -31,7 +31,7 @@ extern uint8_t *machine_seen, *machine_written;
 bool machine_start(void);
 /* Where the next code will go. */
 uintptr_t machine_next_code(void);
-/* Places code, followed by a jump to `arch_return_gate`, which ends a run. */
+/* Places code, followed by what ends a run. */
 void machine_add_code(const uint8_t *bytes, size_t size);
 
 /* Sets the data, with no page shared and no byte marked. */

@@ -9,6 +9,10 @@
 
 void setup_seed(uint64_t seed);
 uint64_t setup_random(void);
+void setup_fill(void *to, size_t size);
+
+/* The rest is in each processor's folder. */
+
 /* Fills the registers and the data. */
 void setup_randomize(struct state *state);
 /*
@@ -17,5 +21,10 @@ void setup_randomize(struct state *state);
  * Returns where the form is, or 0 if it cannot address that.
  */
 uintptr_t setup_aim(const struct form *form, uintptr_t address, bool in_loop, struct state *state);
+/* Writes code that ends a run, by the return gate or by a trap. Returns its size. */
+size_t setup_ending(uint8_t *bytes);
+/* Says which registers differ after the form has run twice, or returns NULL. */
+const char *setup_compare(const struct form *form, const struct context *a,
+                          const struct context *b);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "setup.h"
 
-enum { ROUNDS = 4, WIDEST = 64, X87_WORDS = 5, X87_REGISTERS = 32, VECTORS_END = FPU_XMM + 256 };
+enum { ROUNDS = 4 };
 
 static struct state initial;
 static struct outcome native, stubbed;
@@ -17,24 +17,11 @@ static enum verdict differs(const struct form *form, const char *what)
     return DIFFERS;
 }
 
-static bool same_part(size_t start, size_t end)
-{
-    return !memcmp(native.state.context.fpu + start, stubbed.state.context.fpu + start,
-                   end - start);
-}
-
-/* Leaves out undefined flags, and the x87's record of its last instruction's addresses. */
 static const char *compare_states(const struct form *form)
 {
-    const struct context *a = &native.state.context, *b = &stubbed.state.context;
-    uint64_t undefined = form->decoded.cpu_flags ? form->decoded.cpu_flags->undefined : 0;
-    if (memcmp(a->registers, b->registers, sizeof a->registers) != 0)
-        return "integer registers differ";
-    if ((a->flags ^ b->flags) & ~undefined)
-        return "flags differ";
-    if (!same_part(0, X87_WORDS) || !same_part(FPU_MXCSR, FPU_MXCSR + sizeof(uint32_t)) ||
-        !same_part(X87_REGISTERS, VECTORS_END) || !same_part(FPU_LEGACY_SIZE, FPU_SIZE))
-        return "floating-point or vector registers differ";
+    const char *difference = setup_compare(form, &native.state.context, &stubbed.state.context);
+    if (difference)
+        return difference;
     if (memcmp(native.state.data, stubbed.state.data, DATA_SIZE) != 0)
         return "memory differs";
     return machine_wrote_only_marked_bytes() ? NULL : "a write is not marked";
@@ -47,19 +34,11 @@ static bool find_access(const struct instruction *instruction, struct access *ac
     return code_access(instruction, &initial.context, access);
 }
 
-static size_t operand_size(const struct form *form)
-{
-    const ZydisDecodedOperand *operand = form->operands;
-    while (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
-        operand++;
-    return min(max(operand->size / 8, 1), WIDEST);
-}
-
 /* The first rounds keep an operand aligned, which some instructions need. */
 static size_t choose_offset(const struct form *form, enum situation situation, unsigned round)
 {
     if (situation >= ACROSS_SHARED_PAGES)
-        return PAGE - 1 - setup_random() % max(operand_size(form) - 1, 1);
+        return PAGE - 1 - setup_random() % max(form_operand_size(form) - 1, 1);
     return PAGE / 2 + (round < ROUNDS / 2 ? 0 : setup_random() % WIDEST);
 }
 
@@ -117,14 +96,10 @@ static bool has_expected_marks(void)
 /* An emulated instruction marks at most its operands, once for each repetition. */
 static bool has_few_marks(const struct form *form)
 {
-    size_t most = 0, count = 0;
-    for (size_t i = 0; i < form->decoded.operand_count; i++)
-        most += form->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY ? operand_size(form) : 0;
-    if (form->decoded.attributes & ZYDIS_ATTRIB_HAS_REP)
-        most *= initial.context.registers[RCX];
+    size_t count = 0;
     for (size_t at = 0; at < DATA_SIZE; at++)
         count += machine_seen[at] != expected_seen[at];
-    return count <= most;
+    return count <= form_most_bytes(form, &initial.context);
 }
 
 /* Whether the stub has all that it needs to go ahead by itself. */
@@ -132,13 +107,11 @@ static bool needs_no_help(const struct form *form, const struct access *access,
                           enum situation situation)
 {
     /* A short call has no room for a patch, and any call's push may meet a shared page. */
-    if (form->decoded.meta.category == ZYDIS_CATEGORY_CALL ||
-        form->decoded.meta.category == ZYDIS_CATEGORY_UNCOND_BR)
+    if (form->transfers)
         return false;
-    bool is_masked = form->decoded.avx.mask.reg > ZYDIS_REGISTER_K0;
     return situation == NOT_SHARED || situation == ALREADY_WRITTEN ||
-           (situation == ALREADY_READ && !is_masked) ||
-           (situation == FIRST_TOUCH_OF_BYTES && !is_masked && !access->reads);
+           (situation == ALREADY_READ && !form->is_masked) ||
+           (situation == FIRST_TOUCH_OF_BYTES && !form->is_masked && !access->reads);
 }
 
 static enum verdict compare_runs(const struct form *form, enum situation situation, unsigned round)
@@ -168,7 +141,7 @@ static enum verdict compare_runs(const struct form *form, enum situation situati
         code_interrupt();
     bool is_redirected = find_access(instruction, &access);
     machine_load(&initial);
-    share_and_mark(situation, offset, operand_size(form));
+    share_and_mark(situation, offset, form_operand_size(form));
     expect_marks(&access, situation);
     machine_run(&initial.context, &stubbed);
 
@@ -179,8 +152,7 @@ static enum verdict compare_runs(const struct form *form, enum situation situati
     const char *difference = compare_states(form);
     if (difference)
         return differs(form, difference);
-    bool may_push = form->decoded.meta.category == ZYDIS_CATEGORY_CALL;
-    if (is_redirected && !may_push ? !has_expected_marks() : !has_few_marks(form))
+    if (is_redirected && !form->pushes ? !has_expected_marks() : !has_few_marks(form))
         return differs(form, "the marks are not those of its bytes");
     if (is_redirected && stubbed.helps && needs_no_help(form, &access, situation))
         return differs(form, "the stub asks for help that it does not need");
@@ -209,7 +181,7 @@ static enum verdict check_extent(const struct form *form)
     if (!instruction)
         return DECLINED;
     if (!find_access(instruction, &access) || !access.bytes || faults_at(form, middle) ||
-        native.signal || form->decoded.meta.branch_type != ZYDIS_BRANCH_TYPE_NONE)
+        native.signal || form->transfers)
         return CANNOT_RUN;
     if (access.address != middle)
         return differs(form, "its address is wrong");
@@ -220,7 +192,8 @@ static enum verdict check_extent(const struct form *form)
         return differs(form, "it touches fewer bytes than are marked");
     if ((!needs_alignment || lowest % WIDEST == 0) && faults_at(form, lowest) == 1)
         return differs(form, "it touches bytes before those that are marked");
-    if ((!needs_alignment || highest % operand_size(form) == 0) && faults_at(form, highest) == 1)
+    if ((!needs_alignment || highest % form_operand_size(form) == 0) &&
+        faults_at(form, highest) == 1)
         return differs(form, "it touches bytes after those that are marked");
     if (faults_at(form, (uintptr_t)machine_read_only) == !access.writes)
         return differs(form, "a read is taken for a write, or a write for a read");

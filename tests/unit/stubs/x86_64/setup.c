@@ -1,4 +1,4 @@
-#include "setup.h"
+#include "../setup.h"
 
 #include <string.h>
 
@@ -6,30 +6,12 @@ enum {
     STATUS_FLAGS = 0x8d5,
     DIRECTION_FLAG = 0x400,
     FIXED_FLAGS = 0x202,
+    X87_WORDS = 5,
     X87_REGISTERS = 32,
+    VECTORS_END = FPU_XMM + 256,
     VECTOR_FEATURES = 0xe7,
     LONGEST_STRING = 40,
 };
-
-static uint64_t generator;
-
-void setup_seed(uint64_t seed)
-{
-    generator = seed;
-}
-
-uint64_t setup_random(void)
-{
-    uint64_t x = generator += UINT64_C(0x9e3779b97f4a7c15);
-    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    return x ^ x >> 27;
-}
-
-static void fill(void *to, size_t size)
-{
-    for (size_t i = 0; i < size / sizeof(uint64_t); i++)
-        ((uint64_t *)to)[i] = setup_random();
-}
 
 static void randomize_fpu(unsigned char *fpu)
 {
@@ -38,7 +20,7 @@ static void randomize_fpu(unsigned char *fpu)
     const uint32_t mxcsr = 0x1f80;
     uint32_t features, high;
     __asm__("xgetbv" : "=a"(features), "=d"(high) : "c"(0));
-    fill(fpu, FPU_SIZE);
+    setup_fill(fpu, FPU_SIZE);
     memset(fpu, 0, X87_REGISTERS);
     memset(fpu + FPU_HEADER, 0, FPU_LEGACY_SIZE - FPU_HEADER);
     memcpy(fpu, x87, sizeof x87);
@@ -54,8 +36,8 @@ static void randomize_fpu(unsigned char *fpu)
 void setup_randomize(struct state *state)
 {
     struct context *context = &state->context;
-    fill(state->data, DATA_SIZE);
-    fill(context->registers, sizeof context->registers);
+    setup_fill(state->data, DATA_SIZE);
+    setup_fill(context->registers, sizeof context->registers);
     /* Division overflows otherwise. */
     if (setup_random() % 4) {
         context->registers[RDX] = 0;
@@ -190,4 +172,33 @@ uintptr_t setup_aim(const struct form *form, uintptr_t address, bool in_loop, st
     machine_add_code(bytes, in_loop ? add_sequel(bytes, size) : size);
     context->pc = start;
     return start + at;
+}
+
+size_t setup_ending(uint8_t *bytes)
+{
+    static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
+    uintptr_t gate = (uintptr_t)arch_return_gate;
+    memcpy(bytes, jump_through_next_word, sizeof jump_through_next_word);
+    memcpy(bytes + sizeof jump_through_next_word, &gate, sizeof gate);
+    return sizeof jump_through_next_word + sizeof gate;
+}
+
+static bool same_part(const struct context *a, const struct context *b, size_t start, size_t end)
+{
+    return !memcmp(a->fpu + start, b->fpu + start, end - start);
+}
+
+/* Leaves out undefined flags, and the x87's record of its last instruction's addresses. */
+const char *setup_compare(const struct form *form, const struct context *a, const struct context *b)
+{
+    uint64_t undefined = form->decoded.cpu_flags ? form->decoded.cpu_flags->undefined : 0;
+    if (memcmp(a->registers, b->registers, sizeof a->registers) != 0)
+        return "integer registers differ";
+    if ((a->flags ^ b->flags) & ~undefined)
+        return "flags differ";
+    if (!same_part(a, b, 0, X87_WORDS) ||
+        !same_part(a, b, FPU_MXCSR, FPU_MXCSR + sizeof(uint32_t)) ||
+        !same_part(a, b, X87_REGISTERS, VECTORS_END) || !same_part(a, b, FPU_LEGACY_SIZE, FPU_SIZE))
+        return "floating-point or vector registers differ";
+    return NULL;
 }
