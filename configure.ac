@@ -29,6 +29,7 @@ AM_PATH_PYTHON([3.9], [], [:])
 AS_CASE([$host], [x86_64-*-linux-gnu], [backend=x86_64],
     [aarch64-*-linux-gnu], [backend=aarch64], [backend=none])
 AC_SUBST([BACKEND], [$backend])
+AS_IF([test "$backend" = none], [AC_DEFINE([BOP_NO_BACKEND], [1], [Nothing is speculated.])])
 AM_CONDITIONAL([HAVE_BACKEND], [test "$backend" != none])
 AM_CONDITIONAL([ARCH_X86_64], [test "$backend" = x86_64])
 AM_CONDITIONAL([ARCH_AARCH64], [test "$backend" = aarch64])
@@ -41,7 +42,7 @@ AC_ARG_WITH([page-size],
     [AS_IF([test "$cross_compiling" = no], [PAGE_BYTES=`getconf PAGESIZE`], [PAGE_BYTES=4096])])
 AS_CASE([$backend:$PAGE_BYTES], [*:4096 | *:16384 | *:65536], [],
     [aarch64:*], [AC_MSG_ERROR([the page size must be 4096, 16384 or 65536, not $PAGE_BYTES])])
-AC_SUBST([PAGE_BYTES])
+AC_DEFINE_UNQUOTED([BOP_PAGE_SIZE], [$PAGE_BYTES], [The page size on AArch64.])
 
 dnl Warnings
 

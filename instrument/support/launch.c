@@ -105,6 +105,14 @@ const char *launch_obstacle(const char *program)
     const char *path = path_of_program(program);
     if (!path)
         return NULL;
+#ifdef BOP_NO_BACKEND
+    return "bop speculates only on Linux with glibc, on x86-64 and AArch64";
+#endif
+#ifdef __aarch64__
+    if (sysconf(_SC_PAGESIZE) != BOP_PAGE_SIZE)
+        return text_format("bop was built for another page size; configure it --with-page-size=%ld",
+                           sysconf(_SC_PAGESIZE));
+#endif
     const char *obstacle = find_format_obstacle(path);
     return obstacle ? obstacle : find_privilege_obstacle(path);
 }
