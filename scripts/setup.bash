@@ -17,7 +17,7 @@ packages_for() {
     fuzz) echo clang libclang-rt-dev ;;
     cross) echo gcc-aarch64-linux-gnu g++-aarch64-linux-gnu ;;
     emulation) echo python3 clang cpio qemu-system-arm ;;
-    lint) echo clang-format clang-tidy libomp-dev mypy shellcheck ;;
+    lint) echo clang-format clang-tidy libomp-dev mypy shellcheck libc6-dev-arm64-cross ;;
     esac
 }
 
