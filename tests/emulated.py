@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -20,22 +21,47 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Union
 from unittest import mock
 
 import run
 import support
 import test_chaos
+import test_explain
 import test_programs
 from support import SOURCE, Word
 from test_programs import PROGRAMS, Program
 
 STAGED = support.BUILD / "staged"
 TARGET = "aarch64-linux-gnu"
-HEADERS = sorted([*(SOURCE / "include").rglob("*.h"), *PROGRAMS.glob("*.h")])
+HEADERS = sorted([*(SOURCE / "include").rglob("*.h"), *(SOURCE / "tests").glob("*/*.h")])
 # What stands in for -march=native.
 NEWEST = "-march=armv8.5-a+sve" if os.environ["CPU"].startswith("max") else "-march=armv8-a"
+# An emulator slows faults and forks far more than arithmetic, so instances are made longer.
+LONGER_WORK = "-DWORK_ROUNDS_PER_MICRO=2500"
 
 used: set[Path] = set()
+
+
+class Explained(test_explain.Planted):
+    """A planted cause must be named. How much its cure gains would only measure the emulator."""
+
+    def __init__(self, source: Path) -> None:
+        super().__init__("check_cause")
+        self.source = source
+
+    def id(self) -> str:
+        return f"explain/{self.source.name}"
+
+    def build(self) -> Path:
+        return self.compile(self.source, test_explain.FLAGS)
+
+    def check_cause(self) -> None:
+        facts = dict(re.findall(r"^ \* (\w+): (.*)", self.source.read_text(), re.MULTILINE))
+        self.check_facts(self.source, facts, self.cause_in(self.build(), facts["kind"]))
+
+
+Case = Union[Program, Explained]
 
 
 def cross_compiler(compiler: str) -> list[str]:
@@ -52,7 +78,7 @@ def compile_once(
     line = line.replace("-rpath,FOLDER", "-rpath,$ORIGIN")
     line = line.replace("-march=native", f"{NEWEST} -mbranch-protection=standard")
     words = cross_compiler(compiler or ("c++" if source.suffix == ".cc" else "cc"))
-    words += shlex.split(line)
+    words += [LONGER_WORK, *shlex.split(line)]
     inputs = b"".join(path.read_bytes() for path in [source, *HEADERS])
     kept = STAGED / hashlib.sha256(repr(words).encode() + inputs).hexdigest()[:16]
     program = case.folder / source.stem
@@ -69,32 +95,36 @@ def compile_once(
     return program
 
 
-def choose(words: list[str]) -> tuple[list[str], list[Program]]:
+def choose(words: list[str]) -> tuple[list[str], list[Case]]:
     def wanted(name: str) -> bool:
         return not words or any(word in name for word in words)
 
     part, parts = map(int, os.environ.get("PART", "1/1").split("/"))
     suites = [test_programs.load_tests(), test_chaos.load_tests()]
-    cases = [case for suite in suites for case in suite if isinstance(case, Program)]
+    cases: list[Case] = [case for suite in suites for case in suite if isinstance(case, Program)]
+    cases += map(Explained, sorted(test_explain.PLANTED.glob("*.c*")))
+    cases = [case for case in cases if wanted(case.id())]
     units = list(filter(wanted, os.environ.get("UNIT_TESTS", "").split()))
-    return units[part - 1 :: parts], [case for case in cases if wanted(case.id())][part - 1 :: parts]
+    return units[part - 1 :: parts], cases[part - 1 :: parts]
 
 
-def stage(case: Program) -> None:
-    case.setUp()
+def stage(case: Case) -> None:
+    support.TestCase.setUp(case)
     try:
-        case.build_libraries()
-        case.build()
-        if not isinstance(case, test_chaos.Chaotic):
+        if isinstance(case, Program):
+            case.build_libraries()
+        if type(case) is Program:
             case.build("-DBOP_DISABLE")
+        case.build()
     finally:
         case.doCleanups()
 
 
-def run_tests(units: list[str], cases: list[Program]) -> int:
+def run_tests(units: list[str], cases: list[Case]) -> int:
     for case in cases:
         # Some work must be adopted, but its share would only measure the emulator.
-        case.directives = replace(case.directives, adoption=case.directives.adoption and 0.0)
+        if isinstance(case, Program) and case.directives.adoption:
+            case.directives = replace(case.directives, adoption=0)
     jobs = [partial(run.run_cmocka, unit) for unit in units]
     jobs += [partial(run.run_case, case) for case in cases]
     counts: Counter[str] = Counter()
@@ -115,7 +145,8 @@ def main() -> int:
             STAGED.mkdir(exist_ok=True)
             with ThreadPoolExecutor(os.cpu_count()) as pool:
                 list(pool.map(stage, cases))
-    print(*sorted(used), sep="\n")
+    for path in sorted(used):
+        print(path)
     return 0
 
 
