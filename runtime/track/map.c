@@ -35,17 +35,16 @@ static bool is_screened(const struct mapping *mapping)
     return ARCH_SCREENS_CODE && mapping->kind == MAPPING_TRUSTED && mapping->is_executable;
 }
 
+bool map_is_screened(uintptr_t address)
+{
+    return map_find(address) && is_screened(map_find(address));
+}
+
 bool map_admit_code(uintptr_t address)
 {
-#if ARCH_SCREENS_CODE
-    const struct mapping *mapping = map_find(address);
     uintptr_t page = round_down(address, PAGE);
-    return mapping && is_screened(mapping) && code_is_harmless(page) &&
+    return ARCH_SCREENS_CODE && code_is_harmless(page) &&
            OS(mprotect, page, PAGE, PROT_READ | PROT_EXEC) == 0;
-#else
-    (void)address;
-    return false;
-#endif
 }
 
 bool map_protect_all(void)

@@ -8,7 +8,8 @@
 
 /* Takes away all access to memory that is neither trusted nor the runtime's. */
 bool map_protect_all(void);
-/* Where code is screened, lets a page of it run. Returns false if it must not. */
+/* Screened code runs only once its page is admitted, which fails if it must not. */
+bool map_is_screened(uintptr_t address);
 bool map_admit_code(uintptr_t address);
 /* NULL if nothing is mapped there. */
 const struct mapping *map_find(uintptr_t address);

@@ -113,9 +113,12 @@ static void on_signal(struct context *context)
         task_meddle(context);
     } else if (is_page_fault) {
         uintptr_t address = (uintptr_t)last.info.si_addr;
-        if (last.is_fetch ? !map_admit_code(address)
-                          : !access_fault(context, address, last.is_write))
+        if (last.is_fetch && map_is_screened(address)) {
+            if (!map_admit_code(address))
+                refuse(context, STOP_INSTRUCTION, SIGILL);
+        } else if (last.is_fetch || !access_fault(context, address, last.is_write)) {
             refuse(context, STOP_ACCESS, address);
+        }
     } else if (number == SIGTRAP) { /* the instruction has already run */
         task_abandon();
     } else if (last.pc != context->pc || !code_rescue(context)) {
