@@ -35,11 +35,13 @@ AM_CONDITIONAL([ARCH_X86_64], [test "$backend" = x86_64])
 AM_CONDITIONAL([ARCH_AARCH64], [test "$backend" = aarch64])
 
 dnl An AArch64 kernel may have any of three page sizes. On another, programs run sequentially.
+dnl The largest has never been tested, so it has to be asked for.
 AC_ARG_WITH([page-size],
     [AS_HELP_STRING([--with-page-size=BYTES],
-        [for AArch64: 4096, 16384 or 65536 @<:@this machine's, or 4096 if cross-compiling@:>@])],
+        [for AArch64: 4096, 16384 or 65536 @<:@16384 if this machine has that, else 4096@:>@])],
     [PAGE_BYTES=$withval],
-    [AS_IF([test "$cross_compiling" = no], [PAGE_BYTES=`getconf PAGESIZE`], [PAGE_BYTES=4096])])
+    [AS_IF([test "$cross_compiling:`getconf PAGESIZE`" = no:16384],
+        [PAGE_BYTES=16384], [PAGE_BYTES=4096])])
 AS_CASE([$backend:$PAGE_BYTES], [*:4096 | *:16384 | *:65536], [],
     [aarch64:*], [AC_MSG_ERROR([the page size must be 4096, 16384 or 65536, not $PAGE_BYTES])])
 AC_DEFINE_UNQUOTED([BOP_PAGE_SIZE], [$PAGE_BYTES], [The page size on AArch64.])

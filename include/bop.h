@@ -27,7 +27,7 @@ struct bop_site_ {
 enum { BOP_RUN_ = 0, BOP_SKIP_ = 1 };
 
 #if defined(BOP_DISABLE) || !defined(__GNUC__) || !defined(__linux__) || defined(__ILP32__) ||     \
-    !(defined(__x86_64__) || defined(__AARCH64EL__))
+    !(defined(__x86_64__) || (defined(__AARCH64EL__) && defined(__ARM_FP)))
 
 #define BeginPPR(...) {
 #define EndPPR(...) }
