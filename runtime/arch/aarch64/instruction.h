@@ -45,7 +45,7 @@ struct instruction {
     int stub;         /* its number, or 0 if it has never had one */
     bool is_diverted; /* copies of it go through a stub */
     bool is_patched;
-    uint16_t idle_runs, rescues;
+    uint16_t idle_runs, rescues, removals;
     /* Its latest copy. */
     struct fragment *fragment;
     uintptr_t entry, approved;
