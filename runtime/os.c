@@ -12,6 +12,9 @@ bool os_map_at(uintptr_t address, size_t size, int protection)
                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
     if (got > 0 && (uintptr_t)got != address)
         OS(munmap, got, size);
+    /* A kernel that gives huge pages unasked would fill in megabytes around each byte used. */
+    if ((uintptr_t)got == address && protection != PROT_NONE)
+        OS(madvise, address, size, MADV_NOHUGEPAGE);
     return (uintptr_t)got == address;
 }
 

@@ -46,7 +46,7 @@ long os_call(long number, long a, long b, long c, long d, long e, long f);
     os_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 #define OS(name, ...) OS_CALL_(SYS_##name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
 
-/* Private zeroed memory at exactly `address`, which must be unused. */
+/* Private zeroed memory, for sparse use, at exactly `address`, which must be unused. */
 bool os_map_at(uintptr_t address, size_t size, int protection);
 uint64_t os_clock(int clock);
 /* Sleeps while `*word` is `value`; the word may be shared between processes. */
