@@ -102,7 +102,7 @@ def choose(words: list[str]) -> tuple[list[str], list[Case]]:
     part, parts = map(int, os.environ.get("PART", "1/1").split("/"))
     suites = [test_programs.load_tests(), test_chaos.load_tests()]
     cases: list[Case] = [case for suite in suites for case in suite if isinstance(case, Program)]
-    cases += map(Explained, sorted(test_explain.PLANTED.glob("*.c*")))
+    cases += map(Explained, sorted(test_explain.PLANTED.glob("[!.]*.c*")))
     cases = [case for case in cases if wanted(case.id())]
     units = list(filter(wanted, os.environ.get("UNIT_TESTS", "").split()))
     return units[part - 1 :: parts], cases[part - 1 :: parts]
