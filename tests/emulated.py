@@ -88,7 +88,9 @@ def compile_once(
         # The cross compiler's own C library comes before the system's other libraries.
         words += [f"-L/usr/{TARGET}/lib", f"-L{system}/usr/lib/{TARGET}"]
         words += ["-idirafter", f"{system}/usr/include"]
-        subprocess.run([word.replace("FOLDER", str(case.folder)) for word in words], check=True)
+        words += [f"-fdebug-prefix-map=/usr/{TARGET}=/usr"]
+        words = [word.replace("FOLDER", str(case.folder)) for word in words]
+        subprocess.run(words, cwd=case.folder, check=True)
         shutil.copy(program, kept)
     used.add(kept)
     shutil.copy(kept, program)
