@@ -6,22 +6,41 @@
  */
 #include "code/patch.h"
 
+#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "code/stub.h"
 #include "gate.h"
 
 enum { WINDOW_SIZE = 1 << 20 };
 
-/* Only room below the code is tried, since the heap or the stack may grow into that above it. */
+static bool reserve_at(uintptr_t start, struct range code, struct window *window)
+{
+    *window = (struct window){.code = code, .room = {start, start + WINDOW_SIZE}};
+    return os_map_at(start, WINDOW_SIZE, PROT_NONE);
+}
+
+/* The program's name is at the top of the stack, and the kernel keeps a gap below its limit. */
+static uintptr_t lowest_stack(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    OS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+    return excess(getauxval(AT_EXECFN) - 2 * MIB, limit.rlim_cur);
+}
+
+/* Large mappings take the room below libraries, but leave that between them and the stack. */
 bool code_reserve(struct range code, struct window *window)
 {
     for (uintptr_t end = round_down(code.start, WINDOW_SIZE);
          end > WINDOW_SIZE && code.end - end < JUMP_REACH; end -= WINDOW_SIZE)
-        if (os_map_at(end - WINDOW_SIZE, WINDOW_SIZE, PROT_NONE)) {
-            *window = (struct window){.code = code, .room = {end - WINDOW_SIZE, end}};
+        if (reserve_at(end - WINDOW_SIZE, code, window))
             return true;
-        }
+    uintptr_t limit = min(code.start + JUMP_REACH, lowest_stack());
+    for (uintptr_t at = round_up(code.end, WINDOW_SIZE); at + WINDOW_SIZE <= limit;
+         at += WINDOW_SIZE)
+        if (reserve_at(at, code, window))
+            return true;
     return false;
 }
 
