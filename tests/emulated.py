@@ -54,7 +54,9 @@ class Explained(test_explain.Planted):
         return f"explain/{self.source.name}"
 
     def build(self) -> Path:
-        return self.compile(self.source, test_explain.FLAGS)
+        # gcc 12 misplaces this program's local in its debug information.
+        compiler = "clang" if self.source.name == "local-carry.c" else ""
+        return self.compile(self.source, test_explain.FLAGS, compiler)
 
     def check_cause(self) -> None:
         facts = dict(re.findall(r"^ \* (\w+): (.*)", self.source.read_text(), re.MULTILINE))
