@@ -60,7 +60,7 @@ struct entry {
     uint64_t preserved[FP - X19 + 1], preserved_vectors[8], result;
     uint32_t fpsr, fpcr;
     /* What no segment can change, but home may have changed since the fork. */
-    uint64_t thread_pointer, vector_length, streaming_state, signatures[2];
+    uint64_t thread_pointer, vector_length, signatures[2];
 };
 
 static inline uintptr_t context_sp(const struct context *context)

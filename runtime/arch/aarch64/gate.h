@@ -37,6 +37,8 @@ _Noreturn void gate_load_frame(const void *frame);
 
 /* In bytes, or 0 without SVE. */
 uint64_t processor_vector_length(void);
+/* In home: whether loading a frame would leave the program's state intact. */
+bool processor_can_resume(void);
 /* The bits of the processor's state, other than the flags, that a signal frame holds. */
 uint64_t processor_mode_bits(void);
 /* Fills in the part of an entry that is not in a context. */

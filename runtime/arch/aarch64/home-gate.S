@@ -81,7 +81,13 @@ function arch_begin_gate
     mov x2, sp
     open_frame 16
     bl home_begin
-    close_frame 16
+    cmn x0, 1
+    b.ne 2f
+    /* A program that could not be resumed just runs the instance. */
+    bl processor_can_resume
+    and x0, x0, 1
+    neg x0, x0
+2:  close_frame 16
     cmn x0, 1
     b.eq 1f
     ret

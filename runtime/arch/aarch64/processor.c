@@ -8,7 +8,7 @@
 #include "gate.h"
 #include "layout.h"
 
-enum { HAS_SME = 1 << 23, GET_SHADOW_STACK_STATUS = 74, REGISTER_FIELD = 0x1f };
+enum { HAS_SME = 1 << 23, REGISTER_FIELD = 0x1f };
 
 #define READ_SYSTEM_REGISTER(name)                                                                 \
     __extension__({                                                                                \
@@ -17,7 +17,7 @@ enum { HAS_SME = 1 << 23, GET_SHADOW_STACK_STATUS = 74, REGISTER_FIELD = 0x1f };
         value_;                                                                                    \
     })
 
-static unsigned long features, more_features;
+static unsigned long features;
 static bool is_counter_trapped;
 
 uintptr_t arch_thread_pointer(void)
@@ -34,10 +34,19 @@ uint64_t processor_vector_length(void)
     return length;
 }
 
-/* Nonzero in SME's streaming mode, or while its matrix is in use. */
-static uint64_t streaming_state(void)
+static bool has_guarded_control_stack(void)
 {
-    return more_features & HAS_SME ? READ_SYSTEM_REGISTER("s3_3_c4_c2_2") : 0;
+    register uint64_t is_off __asm__("x16") = 1;
+    __asm__ volatile("hint 40" : "+r"(is_off)); /* chkfeat */
+    return !is_off;
+}
+
+/* A frame of our making could turn SME off, and has no token on a guarded control stack. */
+bool processor_can_resume(void)
+{
+    features = getauxval(AT_HWCAP);
+    bool uses_sme = getauxval(AT_HWCAP2) & HAS_SME && READ_SYSTEM_REGISTER("s3_3_c4_c2_2");
+    return !uses_sme && !has_guarded_control_stack();
 }
 
 uint64_t processor_mode_bits(void)
@@ -65,21 +74,15 @@ void processor_describe(struct entry *entry)
 {
     entry->thread_pointer = arch_thread_pointer();
     entry->vector_length = processor_vector_length();
-    entry->streaming_state = streaming_state();
     sign_with_both_keys(entry->signatures);
 }
 
 const char *arch_start(void)
 {
-    unsigned long shadow_stack = 0;
     features = getauxval(AT_HWCAP);
-    more_features = getauxval(AT_HWCAP2);
-    OS(prctl, GET_SHADOW_STACK_STATUS, &shadow_stack);
     /* The program's name is at the top of the stack. */
     return getauxval(AT_EXECFN) < PRIVATE_END           ? "the address space is too small"
            : processor_vector_length() > LONGEST_VECTOR ? "SVE vectors are longer than 512 bits"
-           : streaming_state()                          ? "the program is using SME"
-           : shadow_stack                               ? "the program has a shadow stack"
            : OS(prctl, PR_GET_TAGGED_ADDR_CTRL) > 0     ? "the program uses memory tagging"
                                                         : NULL;
 }
