@@ -10,7 +10,7 @@
 
 #include "work.h"
 
-enum { N = 100, PART = 8192 };
+enum { N = 100, PART = 16384 };
 
 static uint64_t out[N];
 

@@ -2,6 +2,7 @@
  * How many mappings it gets is resource usage, and may differ. */
 #define _GNU_SOURCE
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <bop.h>
 
@@ -22,7 +23,7 @@ static size_t mapping_limit(void)
 
 int main(void)
 {
-    size_t pages = mapping_limit() + 2, page = 4096;
+    size_t pages = mapping_limit() + 2, page = (size_t)sysconf(_SC_PAGESIZE);
     SKIP_UNLESS(pages < MOST_MAPPINGS, "vm.max_map_count is too high to reach");
     char *area = mmap(NULL, pages * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(area != MAP_FAILED);
