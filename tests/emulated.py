@@ -1,0 +1,158 @@
+"""Runs tests in an emulated AArch64 machine that has no compiler, for scripts/check-aarch64.
+
+    emulated.py stage [WORD...]   outside: cross-compiles the tests' programs, and lists the files
+    emulated.py run [WORD...]     inside: runs the tests, which are handed those files
+
+PART=K/N takes every Nth test, from the Kth on.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Union
+from unittest import mock
+
+import run
+import support
+import test_chaos
+import test_explain
+import test_programs
+from support import SOURCE, Word
+from test_programs import PROGRAMS, Program
+
+STAGED = support.BUILD / "staged"
+TARGET = "aarch64-linux-gnu"
+HEADERS = sorted([*(SOURCE / "include").rglob("*.h"), *(SOURCE / "tests").glob("*/*.h")])
+# What stands in for -march=native.
+NEWEST = "-march=armv8.5-a+sve" if os.environ["CPU"].startswith("max") else "-march=armv8-a"
+# An emulator slows faults and forks far more than arithmetic, so instances are made longer.
+LONGER_WORK = "-DWORK_ROUNDS_PER_MICRO=2500"
+
+used: set[Path] = set()
+
+
+class Explained(test_explain.Planted):
+    """A planted cause must be named. How much its cure gains would only measure the emulator."""
+
+    def __init__(self, source: Path) -> None:
+        super().__init__("check_cause")
+        self.source = source
+
+    def id(self) -> str:
+        return f"explain/{self.source.name}"
+
+    def build(self) -> Path:
+        # gcc 12 misplaces this program's local in its debug information.
+        compiler = "clang" if self.source.name == "local-carry.c" else ""
+        return self.compile(self.source, test_explain.FLAGS, compiler)
+
+    def check_cause(self) -> None:
+        facts = dict(re.findall(r"^ \* (\w+): (.*)", self.source.read_text(), re.MULTILINE))
+        self.check_facts(self.source, facts, self.cause_in(self.build(), facts["kind"]))
+
+
+Case = Union[Program, Explained]
+
+
+def cross_compiler(compiler: str) -> list[str]:
+    if compiler.startswith("clang"):
+        return [compiler, f"--target={TARGET}"]
+    return [f"{TARGET}-{'g++' if '++' in compiler else 'gcc'}"]
+
+
+def compile_once(
+    case: support.TestCase, source: Path, flags: Sequence[Word] = ("-O2",), compiler: str = ""
+) -> Path:
+    """Stands in for TestCase.compile. A result is kept under a hash of all that it depends on."""
+    line = shlex.join(map(str, flags)).replace(str(case.folder), "FOLDER")
+    line = line.replace("-rpath,FOLDER", "-rpath,$ORIGIN")
+    line = line.replace("-march=native", f"{NEWEST} -mbranch-protection=standard")
+    words = cross_compiler(compiler or ("c++" if source.suffix == ".cc" else "cc"))
+    words += [LONGER_WORK, *shlex.split(line)]
+    inputs = b"".join(path.read_bytes() for path in [source, *HEADERS])
+    kept = STAGED / hashlib.sha256(repr(words).encode() + inputs).hexdigest()[:16]
+    program = case.folder / source.stem
+    if not kept.exists():
+        system = os.environ["SYSROOT"]
+        words[1:1] = [str(source), "-o", str(program), f"-I{SOURCE / 'include'}", f"-I{PROGRAMS}"]
+        # The cross compiler's own C library comes before the system's other libraries.
+        words += [f"-L/usr/{TARGET}/lib", f"-L{system}/usr/lib/{TARGET}"]
+        words += ["-idirafter", f"{system}/usr/include"]
+        words += [f"-fdebug-prefix-map=/usr/{TARGET}=/usr"]
+        words = [word.replace("FOLDER", str(case.folder)) for word in words]
+        subprocess.run(words, cwd=case.folder, check=True)
+        shutil.copy(program, kept)
+    used.add(kept)
+    shutil.copy(kept, program)
+    return program
+
+
+def choose(words: list[str]) -> tuple[list[str], list[Case]]:
+    def wanted(name: str) -> bool:
+        return not words or any(word in name for word in words)
+
+    part, parts = map(int, os.environ.get("PART", "1/1").split("/"))
+    suites = [test_programs.load_tests(), test_chaos.load_tests()]
+    cases: list[Case] = [case for suite in suites for case in suite if isinstance(case, Program)]
+    cases += map(Explained, sorted(test_explain.PLANTED.glob("[!.]*.c*")))
+    cases = [case for case in cases if wanted(case.id())]
+    units = list(filter(wanted, os.environ.get("UNIT_TESTS", "").split()))
+    return units[part - 1 :: parts], cases[part - 1 :: parts]
+
+
+def stage(case: Case) -> None:
+    support.TestCase.setUp(case)
+    try:
+        if isinstance(case, Program):
+            case.build_libraries()
+        if type(case) is Program:
+            case.build("-DBOP_DISABLE")
+        case.build()
+    finally:
+        case.doCleanups()
+
+
+def run_tests(units: list[str], cases: list[Case]) -> int:
+    for case in cases:
+        # Some work must be adopted, but its share would only measure the emulator.
+        if isinstance(case, Program) and case.directives.adoption:
+            case.directives = replace(case.directives, adoption=0)
+    jobs = [partial(run.run_cmocka, unit) for unit in units]
+    jobs += [partial(run.run_case, case) for case in cases]
+    counts: Counter[str] = Counter()
+    for job in jobs:
+        for outcome in job():
+            counts[outcome.verdict] += 1
+            print(f"{outcome.verdict}: {outcome.name} {outcome.detail}", flush=True)
+    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
+    return 0 if counts["passed"] and not counts["failed"] else 1
+
+
+def main() -> int:
+    units, cases = choose(sys.argv[2:])
+    with mock.patch.object(support.TestCase, "compile", compile_once):
+        with mock.patch.object(support, "require_program"):
+            if sys.argv[1] == "run":
+                return run_tests(units, cases)
+            STAGED.mkdir(exist_ok=True)
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                list(pool.map(stage, cases))
+    for path in sorted(used):
+        print(path)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
