@@ -1,5 +1,5 @@
 /* A write barrier sees every store to a page that it has protected, even one that changes
- * nothing. */
+ * nothing. Its handler runs at the store, with the signal mask that the program has there. */
 #define _GNU_SOURCE
 #include <signal.h>
 #include <sys/mman.h>
@@ -11,12 +11,15 @@
 enum { N = 80, PAGE = 4096, WORDS = PAGE / 8 };
 
 static volatile uint64_t *page;
-static volatile sig_atomic_t faults;
+static volatile sig_atomic_t faults, masked_faults;
 static uint64_t out[N];
 
 static void on_fault(int number)
 {
     (void)number;
+    sigset_t mask;
+    sigprocmask(SIG_BLOCK, NULL, &mask);
+    masked_faults += sigismember(&mask, SIGUSR1);
     faults++;
     mprotect((void *)page, PAGE, PROT_READ | PROT_WRITE);
 }
@@ -39,5 +42,6 @@ int main(void)
         EndPPR();
     }
     show("out", out, N);
+    printf("%d faults with SIGUSR1 blocked\n", masked_faults);
     return 0;
 }

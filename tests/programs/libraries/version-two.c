@@ -1,0 +1,7 @@
+/* One of two libraries that differ only in their code. */
+int version(void);
+
+int version(void)
+{
+    return 2;
+}
