@@ -50,5 +50,7 @@ def load_tests(*_: object) -> unittest.TestSuite:
         choice = zlib.crc32(name.encode())
         build, workers = builds[choice % len(builds)], WORKERS[choice // len(builds) % len(WORKERS)]
         env = {"BOP_WORKERS": str(workers)}
-        suite.addTest(Chaotic(name, text, replace(build, name=f"{build.name}, {workers}", env=env)))
+        test = Chaotic(name, text, replace(build, name=f"{build.name}, {workers}", env=env))
+        if test.directives.bears_chaos:
+            suite.addTest(test)
     return suite

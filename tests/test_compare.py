@@ -85,7 +85,8 @@ class Compare(support.TestCase):
         burn = "ulimit -t 1; while :; do :; done"
         script = f"if {SPECULATIVE}; then ( ({burn}) & ) | cat; fi"
         report = self.command(BOP, "compare", "--json", "--rounds=1", "sh", "-c", script).stdout
-        self.assertGreater(json.loads(report)["results"][1]["cpu_seconds"]["median"], 0.9)
+        # The limit is enforced by counting ticks, which overcharge a process on a busy machine.
+        self.assertGreater(json.loads(report)["results"][1]["cpu_seconds"]["median"], 0.5)
 
     def test_arguments_stay_text(self) -> None:
         word = 'é"\\%s\033\udcff'

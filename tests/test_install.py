@@ -83,3 +83,14 @@ class Installed(support.TestCase):
         left = [path for path in self.stage.rglob("*") if not path.is_dir()]
         self.assertEqual(left, [])
         self.assertEqual([p for p in self.stage.rglob("bop") if not any(p.iterdir())], [])
+
+
+class Configure(support.TestCase):
+    def test_missing_libraries_are_named_as_debian_packages(self) -> None:
+        if (support.SOURCE / "config.status").exists():
+            self.skipTest("the source tree is configured, which rules out another build")
+        hidden = {"PKG_CONFIG_LIBDIR": str(self.folder), "PKG_CONFIG_PATH": ""}
+        (self.folder / "source").symlink_to(support.SOURCE)
+        finished = self.command("source/configure", env=hidden, status=1)
+        packages = b"apt-get install zlib1g-dev libjansson-dev libdw-dev libcmocka-dev"
+        self.assertIn(packages, finished.stderr)

@@ -18,7 +18,7 @@ class Overhead(support.TestCase):
     def medians(self, measure: Callable[[dict[str, str]], float], runs: int) -> tuple[float, float]:
         """Without the library and with it, measured in turns."""
         pairs = [(measure({}), measure({"LD_PRELOAD": str(support.LIBRARY)})) for _ in range(runs)]
-        plain, preloaded = map(statistics.median, zip(*pairs))
+        plain, preloaded = (statistics.median(pair[k] for pair in pairs) for k in (0, 1))
         print(f"{self.id()}: {plain:.3f} without, {preloaded:.3f} with", flush=True)
         return plain, preloaded
 

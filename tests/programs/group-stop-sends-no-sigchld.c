@@ -1,4 +1,6 @@
-/* When the program's process group is stopped and continued, it hears nothing from workers. */
+/* When the program's process group is stopped and continued, it hears nothing from workers.
+ * chaos: none (Linux sends SIGCHLD for any child that is stopped, a worker too)
+ */
 #define _GNU_SOURCE
 #include <signal.h>
 #include <sys/wait.h>
