@@ -43,8 +43,9 @@ bool map_is_screened(uintptr_t address)
 bool map_admit_code(uintptr_t address)
 {
     uintptr_t page = round_down(address, PAGE);
-    return ARCH_SCREENS_CODE && code_is_harmless(page) &&
-           OS(mprotect, page, PAGE, PROT_READ | PROT_EXEC) == 0;
+    if (ARCH_SCREENS_CODE && !code_is_harmless(page))
+        return false;
+    return OS(mprotect, page, PAGE, PROT_READ | PROT_EXEC) == 0;
 }
 
 bool map_protect_all(void)
