@@ -28,6 +28,7 @@ struct mapping {
 };
 
 struct inheritance {
+    struct context context;
     struct schedule *schedule;
     int home, task_file, watch_file;
     unsigned lane;
@@ -38,7 +39,6 @@ struct inheritance {
     size_t task_limit;   /* for its task buffer, and again for tasks that home has yet to take */
     struct range allocator_data; /* the variables of the module that holds malloc */
     struct range runtime;        /* the library's own code and data */
-    struct context context;
 
     size_t mapping_count, window_count, watched_count;
     struct mapping mappings[MAX_MAPPINGS]; /* in order */

@@ -80,8 +80,8 @@ static inline const struct segment *segment_after(const struct segment *segment)
 }
 
 #define FOR_EACH_RECORD(record, segment)                                                           \
-    for (const struct record *record = (const struct record *)((segment) + 1);                     \
-         (const void *)record < (const void *)segment_after(segment);                              \
-         record = record_after(record))
+    for (const struct record *(record) = (const struct record *)((segment) + 1);                   \
+         (const void *)(record) < (const void *)segment_after(segment);                            \
+         (record) = record_after(record))
 
 #endif

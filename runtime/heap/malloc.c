@@ -1,4 +1,4 @@
-#include "malloc.h"
+#include "heap/malloc.h"
 
 #include <malloc.h>
 #include <string.h>

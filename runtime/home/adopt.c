@@ -89,7 +89,7 @@ enum verdict adopt_check(const struct task *task, const struct segment *segment,
     context_entry(context, &entry);
     if (!entries_agree_on_place(&entry, &segment->entry))
         return WRONG_PLACE;
-    if (memcmp(&entry, &segment->entry, sizeof entry))
+    if (memcmp(&entry, &segment->entry, sizeof entry) != 0)
         return WRONG_REGISTERS;
     enum verdict verdict = WRONG_MAPPINGS;
     return guard_run(check_memory, &(struct check){task, segment, &verdict}) ? VALID : verdict;

@@ -159,7 +159,7 @@ static bool learn(const void *argument)
         size_t size;
         const unsigned char *read = adopt_bytes_read(lesson->task, record, &size);
         if (read && !(record->flags & READ_GUESSED) && lesson->new_pages < MAX_LORE_PAGES &&
-            memcmp(read, (const void *)record->address, size))
+            memcmp(read, (const void *)record->address, size) != 0)
             learn_from(lesson, record, read, size);
     }
     /* If anything else differed, that may be what cost the work. */

@@ -165,7 +165,8 @@ static int map_shared_memory(void)
 static void fork_workers(void)
 {
     cpu_set_t others = inheritance.cores;
-    int cpu = schedule->home_cpu = sched_getcpu();
+    int cpu = sched_getcpu();
+    schedule->home_cpu = cpu;
     if (cpu >= 0 && cpu < CPU_SETSIZE)
         CPU_CLR(cpu, &others);
     while (worker_count < home_settings.workers) {

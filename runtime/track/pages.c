@@ -329,13 +329,13 @@ static void flush_closing(void)
 
 static void close_page(uintptr_t address, struct page *page)
 {
+    drop_snapshot(page);
+    if (page->was_shared)
+        memcpy(page_alias(address), (const void *)address, PAGE);
     if (address != closing.end && address + PAGE != closing.start)
         flush_closing();
     closing = (struct range){closing.end ? min(closing.start, address) : address,
                              max(closing.end, address + PAGE)};
-    drop_snapshot(page);
-    if (page->was_shared)
-        memcpy(page_alias(address), (const void *)address, PAGE);
     set_state(address, page, page->was_shared ? PAGE_SHARED : PAGE_CLOSED);
     page->is_streamed = false;
 }

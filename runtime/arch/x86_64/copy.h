@@ -20,12 +20,12 @@ struct copy {
     uint8_t *access;    /* where a stub makes the access, with `scratch` holding the address */
     uint8_t *push;      /* where a call pushes its return address */
     uint8_t *branch;    /* the end of a direct jump or branch, whose offset is still to be set */
-    uint8_t scratch;
-    bool spills, saves_flags;
-
     /* Ends of the jumps from the main part to the part that is out of line. */
     uint8_t *to_gate[10], *to_first_write[8], *checked;
     uint8_t gate_jumps, first_write_jumps;
+
+    uint8_t scratch;
+    bool spills, saves_flags;
 };
 
 #endif

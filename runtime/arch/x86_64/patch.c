@@ -30,8 +30,9 @@ bool code_reserve(struct range code, struct window *window)
     /* Invalid or privileged in 64-bit mode. Room below the code is tried first. */
     static const uint8_t traps[] = {0xf4, 0xea, 0xd6, 0xd4, 0xce, 0x9a, 0x61, 0x60, 0x3f,
                                     0x37, 0x2f, 0x27, 0x1f, 0x17, 0x0e, 0x07, 0x06};
-    for (size_t i = 0; i < sizeof traps * sizeof traps; i++) {
-        uint32_t high = traps[i / sizeof traps], middle = traps[i % sizeof traps];
+    const size_t count = COUNT_OF(traps);
+    for (size_t i = 0; i < count * count; i++) {
+        uint32_t high = traps[i / count], middle = traps[i % count];
         int32_t offset = (int32_t)(high << 24 | middle << 16 | 0x0606);
         uintptr_t start = round_down(landing_of(code, offset), PAGE);
         size_t size = round_up(code.end - code.start, PAGE) + 2 * PAGE + FRAGMENT_ROOM;
