@@ -104,6 +104,7 @@ def choose(words: list[str]) -> tuple[list[str], list[Case]]:
         return not words or any(word in name for word in words)
 
     part, parts = map(int, os.environ.get("PART", "1/1").split("/"))
+    test_chaos.WORKERS = (1, 2, 3)  # more would still be starting when a program ends
     suites = [test_programs.load_tests(), test_chaos.load_tests()]
     cases: list[Case] = [case for suite in suites for case in suite if isinstance(case, Program)]
     cases += map(Explained, sorted(test_explain.PLANTED.glob("[!.]*.c*")))
