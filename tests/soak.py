@@ -79,7 +79,9 @@ class Soak(support.TestCase):
         print("Without the runtime:")
         (alone,) = self.measure({}, 1, 2)
         print("With it:")
-        samples = self.measure({"LD_PRELOAD": str(support.LIBRARY)}, WINDOWS, seconds / WINDOWS)
+        # The default policy would end the workers on a busy machine.
+        env = {"LD_PRELOAD": str(support.LIBRARY), "BOP_POLICY": "always"}
+        samples = self.measure(env, WINDOWS, seconds / WINDOWS)
         third, found = WINDOWS // 3, []
         for name in alone:
             # The first window is the warm-up.
