@@ -25,6 +25,7 @@ struct request {
     const char *name;
     const struct rebinding *list;
     size_t count;
+    bool spares_pointers, has_failed;
     void (*apply)(struct request *request, const struct tables *tables);
 };
 
@@ -44,7 +45,8 @@ static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
     return protection;
 }
 
-static void store(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t value)
+static void store(struct request *request, const struct dl_phdr_info *module, uintptr_t *word,
+                  uintptr_t value)
 {
     int protection = protection_at(module, (uintptr_t)word);
     uintptr_t page = round_down((uintptr_t)word, PAGE);
@@ -53,6 +55,8 @@ static void store(const struct dl_phdr_info *module, uintptr_t *word, uintptr_t 
     } else if (OS(mprotect, page, PAGE, protection | PROT_WRITE) == 0) {
         *word = value;
         OS(mprotect, page, PAGE, protection);
+    } else {
+        request->has_failed = true;
     }
 }
 
@@ -106,7 +110,7 @@ static uintptr_t replacement_for(const struct request *request, uintptr_t origin
 
 static void replace_imports(struct request *request, const struct tables *tables)
 {
-    for (size_t table = 0; table < 2; table++)
+    for (size_t table = 0; table < (request->spares_pointers ? 1 : 2); table++)
         for (size_t i = 0; i < tables->relocation_bytes[table] / sizeof(ElfW(Rela)); i++) {
             const ElfW(Rela) *relocation = &tables->relocations[table][i];
             const ElfW(Sym) *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
@@ -121,7 +125,7 @@ static void replace_imports(struct request *request, const struct tables *tables
                 replacement = request->replacement;
             }
             if (replacement)
-                store(&tables->module, slot, replacement);
+                store(request, &tables->module, slot, replacement);
         }
 }
 
@@ -180,7 +184,7 @@ static void replace_everything(struct request *request, const struct tables *tab
         uintptr_t replacement =
             is_function(symbol) ? replacement_for(request, base + symbol->st_value) : 0;
         if (replacement)
-            store(&tables->module, &symbol->st_value, replacement - base);
+            store(request, &tables->module, &symbol->st_value, replacement - base);
     }
 }
 
@@ -197,6 +201,12 @@ void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement)
                     &(struct request){inside, 0, replacement, name, .apply = replace_imports});
 }
 
+void rebind_program_call(const char *name, uintptr_t replacement)
+{
+    dl_iterate_phdr(visit, &(struct request){getauxval(AT_PHDR), 0, replacement, name,
+                                             .spares_pointers = true, .apply = replace_imports});
+}
+
 bool rebind_is_imported(const char *name)
 {
     struct request request = {.name = name, .apply = replace_imports};
@@ -204,10 +214,11 @@ bool rebind_is_imported(const char *name)
     return request.original;
 }
 
-void rebind_everywhere(const struct rebinding *list, size_t count)
+bool rebind_everywhere(const struct rebinding *list, size_t count)
 {
-    dl_iterate_phdr(visit,
-                    &(struct request){.list = list, .count = count, .apply = replace_everything});
+    struct request request = {.list = list, .count = count, .apply = replace_everything};
+    dl_iterate_phdr(visit, &request);
+    return !request.has_failed;
 }
 
 /* The modules that the program started with, whose symbols are all global. */

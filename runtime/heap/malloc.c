@@ -1,6 +1,8 @@
 #include "heap/malloc.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/single_threaded.h>
 
@@ -61,7 +63,7 @@ static void *home_realloc(void *block, size_t size)
 }
 
 /* An allocator such as jemalloc has C++ operators of its own. The C++ library's call malloc. */
-static void take_over_operators(uintptr_t allocator)
+static bool take_over_operators(uintptr_t allocator)
 {
     static const char *const kinds[] = {"_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"};
     static const char *const forms[] = {"", "RKSt9nothrow_t", "St11align_val_t",
@@ -78,8 +80,7 @@ static void take_over_operators(uintptr_t allocator)
             (struct rebinding){rebind_find(allocator, name), rebind_find(library, name)};
         count += operators[count].original && operators[count].replacement;
     }
-    if (count)
-        rebind_everywhere(operators, count);
+    return !count || rebind_everywhere(operators, count);
 }
 
 /* These take blocks too, and know nothing of ours. */
@@ -106,6 +107,22 @@ static bool uses_own_interface(uintptr_t allocator)
     return false;
 }
 
+/* Until the take-over, the hooks would only add a jump to each call. */
+static __attribute__((constructor)) void step_aside(void)
+{
+    static const enum hook busiest[] = {HOOK_malloc, HOOK_free};
+    if (secure_getenv(EVENTS_VARIABLE))
+        return;
+    hooks_resolve();
+    for (size_t i = 0; i < COUNT_OF(busiest); i++) {
+        enum hook hook = busiest[i];
+        bool is_first =
+            (uintptr_t)dlsym(RTLD_DEFAULT, hook_info[hook].name) == arch_hook_address(hook);
+        if (is_first && hook_slots[hook] == hook_next[hook])
+            rebind_program_call(hook_info[hook].name, hook_next[hook]);
+    }
+}
+
 bool malloc_take_over(void)
 {
     hook_slots[HOOK_malloc] = (uintptr_t)home_malloc;
@@ -113,14 +130,14 @@ bool malloc_take_over(void)
     hook_slots[HOOK_realloc] = (uintptr_t)home_realloc;
     hook_slots[HOOK_free] = (uintptr_t)home_free;
     hook_slots[HOOK_malloc_usable_size] = (uintptr_t)home_usable_size;
-    /* A library loaded with RTLD_DEEPBIND would otherwise go to the C library directly. */
+    /* The program, and any library loaded with RTLD_DEEPBIND, calls the allocator directly. */
     struct rebinding family[HOOK_COUNT];
     size_t count = 0;
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
         if (hook_info[hook].kind == ALLOCATOR && hook_next[hook])
             family[count++] = (struct rebinding){hook_next[hook], arch_hook_address(hook)};
-    rebind_everywhere(family, count);
-    take_over_operators(hook_next[HOOK_malloc]);
+    bool is_complete =
+        rebind_everywhere(family, count) && take_over_operators(hook_next[HOOK_malloc]);
     events_follow_allocator();
-    return !uses_own_interface(hook_next[HOOK_malloc]);
+    return is_complete && !uses_own_interface(hook_next[HOOK_malloc]);
 }
