@@ -10,14 +10,16 @@
 uintptr_t rebind_find(uintptr_t inside, const char *name);
 /* Has the module that holds `inside` call `replacement` for the function called `name`. */
 void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement);
+/* Likewise for the program's own calls, but not for the pointers that it takes to the function. */
+void rebind_program_call(const char *name, uintptr_t replacement);
 bool rebind_is_imported(const char *name);
 
 struct rebinding {
     uintptr_t original, replacement;
 };
 
-/* Has every other module, loaded now or later, call the replacements. */
-void rebind_everywhere(const struct rebinding *list, size_t count);
+/* Has every other module, loaded now or later, call the replacements. It can fail. */
+bool rebind_everywhere(const struct rebinding *list, size_t count);
 
 /*
  * Binds the calls that the loader would bind at their first use. A worker that
