@@ -146,7 +146,8 @@ static void conclude(void)
                    (hand.adopted_ns >= expected_ns || hand.reached_end);
     if (!success && schedule->lanes[hand.lane].outdated)
         need(NEED_FORK);
-    if (stats.tasks == synced_at)
+    bool is_first = stats.tasks == synced_at;
+    if (is_first)
         collect_warm_up_ns = excess(hand.spent_ns, hand.work_ns);
     successes += success;
     puzzles = success ? 0 : puzzles;
@@ -156,6 +157,10 @@ static void conclude(void)
           hand.adopted_ns, hand.spent_ns, collect_overhead_ns, hand.was_taken_over);
     retire(hand.lane);
     hand.region = NULL;
+    /* A new worker that was too slow to answer has shown nothing. The next outcome bears the cost.
+     */
+    if (is_first && !hand.task && !collect_need)
+        return;
     report(region,
            (struct bop_outcome){
                .success = success, .instances = instances, .was_instructive = hand.was_instructive},

@@ -13,6 +13,8 @@ enum {
     CREDIT_IN_LOSSES = 6,
     /* Failures in a row that are forgiven because the runtime has learned from them. */
     FREE_FAILURES = 4,
+    /* The first successes after a fork carry its cost, so this many are not yet judged. */
+    WARMING_OUTCOMES = 4,
     /* A rest lasts up to this many times what the last probe lost... */
     LONGEST_REST = 96,
     /* ...and longer still if watched data will show when it should end. */
@@ -34,7 +36,8 @@ struct state {
     double credit;     /* in nanoseconds of CPU time */
     double rest_ns;    /* what remains of the current rest */
     double rest_ratio; /* of the next rest to the loss that causes it */
-    unsigned free_failures;
+    double debt;       /* what a probe has lost while warming up */
+    unsigned free_failures, warming;
     uint64_t calm_needed;
     bool is_watching;
 };
@@ -68,8 +71,10 @@ static uint64_t decide(void *opaque, const struct bop_situation *situation)
         state->calm_needed = 2 * situation->calm;
         state->rest_ns = 0;
     }
-    if (state->rest_ns <= 0 && can_afford_start(situation))
+    if (state->rest_ns <= 0 && can_afford_start(situation)) {
+        state->warming = situation->start_ns ? WARMING_OUTCOMES : state->warming;
         return 0;
+    }
     /* Rest in steps, since the instances may grow longer meanwhile. */
     double length = situation->instance_ns ? (double)situation->instance_ns : WATCHABLE_NS;
     double step_ns = length >= WATCHABLE_NS ? length : state->rest_ns / 8 + WATCHABLE_NS;
@@ -103,12 +108,18 @@ static void record(void *opaque, const struct bop_outcome *outcome)
 {
     struct state *state = opaque;
     double value = state->worth * (double)outcome->saved_ns - (double)outcome->wasted_ns;
+    if (value <= 0 && outcome->success && state->warming) {
+        state->warming--;
+        state->debt -= value;
+        return;
+    }
     if (value > 0)
         earn(state, value, (double)outcome->saved_ns);
     else if (outcome->was_instructive && state->free_failures)
         state->free_failures--;
     else
-        pay(state, -value);
+        pay(state, state->debt - value);
+    state->debt = 0;
 }
 
 static const struct bop_parameter parameters[] = {{"worth", 2, 0.01, 1000}};

@@ -1,5 +1,5 @@
 /*
- * policies.c - the published policies decide as their definitions say.
+ * policies.c - the built-in policies decide as their definitions say.
  */
 #include "policy/choice.h"
 
@@ -187,6 +187,20 @@ static void test_decayed_history_declines_in_bulk_as_it_would_one_by_one(void **
     }
 }
 
+static void test_payoff_lets_a_new_worker_warm_up_but_not_for_ever(void **unused)
+{
+    (void)unused;
+    struct region region = start("payoff");
+    const struct bop_situation forking = {.instance_ns = 1000000, .start_ns = 1000000};
+    const struct bop_outcome costly = {
+        .success = true, .instances = 1, .saved_ns = -500000, .wasted_ns = 1500000};
+    assert_int_equal(region.policy->decide(region.state, &forking), 0);
+    int outcomes = 0;
+    for (; ask(&region) == 0 && outcomes < 100; outcomes++)
+        region.policy->record(region.state, &costly);
+    assert_in_range(outcomes, 2, 8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -200,6 +214,7 @@ int main(void)
         cmocka_unit_test(test_decayed_history_keeps_skipping_in_a_failing_phase),
         cmocka_unit_test(test_decayed_history_speculates_until_a_late_outcome_arrives),
         cmocka_unit_test(test_decayed_history_without_beta_gives_up),
+        cmocka_unit_test(test_payoff_lets_a_new_worker_warm_up_but_not_for_ever),
         cmocka_unit_test(test_decayed_history_declines_in_bulk_as_it_would_one_by_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
