@@ -79,7 +79,8 @@ uint64_t region_task_instances(const struct region *region)
 {
     /* A few short instances say little about the next thousand. */
     uint64_t count = min(region->task_ns / max(region->instance_ns, 1), 4 * region->timed);
-    if (region->visit_ns >= FLEETING_NS)
+    /* A fleeting visit looks long if it included a fork. */
+    if (min(region->visit_ns, region->visit_instances * region->instance_ns) >= FLEETING_NS)
         count = min(count, region->visit_instances / 4);
     /* Longer instances gain little from going together, and fail together. */
     return count < 4 ? 1 : count;
