@@ -105,6 +105,7 @@ def choose(words: list[str]) -> tuple[list[str], list[Case]]:
 
     part, parts = map(int, os.environ.get("PART", "1/1").split("/"))
     test_chaos.WORKERS = (1, 2, 3)  # more would still be starting when a program ends
+    test_chaos.MOST_RUNS = 100  # a short program is often over before an emulated worker delivers
     suites = [test_programs.load_tests(), test_chaos.load_tests()]
     cases: list[Case] = [case for suite in suites for case in suite if isinstance(case, Program)]
     cases += map(Explained, sorted(test_explain.PLANTED.glob("[!.]*.c*")))
