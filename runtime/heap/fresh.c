@@ -383,6 +383,14 @@ static void take_back(struct unit *unit)
         make_available(unit);
 }
 
+size_t fresh_pages_in_use(void)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < touched_count; i++)
+        bytes += (size_t)touched[i]->live * touched[i]->block_size;
+    return bytes / PAGE;
+}
+
 void fresh_settle(void)
 {
     report_old_frees();

@@ -23,5 +23,7 @@ size_t fresh_block_size(uintptr_t block);
 void fresh_free(uintptr_t block);
 /* Reports what the segment has allocated and freed, or forgets it if none is open. */
 void fresh_settle(void);
+/* About how many pages that would send. */
+size_t fresh_pages_in_use(void);
 
 #endif

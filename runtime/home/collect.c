@@ -55,6 +55,11 @@ bool collect_has_task(void)
     return hand.region && schedule && generation == team_generation;
 }
 
+uint64_t collect_progress_ns(void)
+{
+    return hand.instance_ns;
+}
+
 static void need(enum need need)
 {
     collect_need = (enum need)max(collect_need, need);
@@ -253,8 +258,9 @@ static void call_in(unsigned index, struct region *region)
         lane->home_sleeps = false;
     }
     /* Adopting what the worker had live costs about as much again. */
-    if (successes)
-        region->take_over_ns = (3 * region->take_over_ns + 2 * (now - start)) / 4;
+    uint64_t cost_ns = successes ? 2 * (now - start) : 0;
+    region->take_over_ns = (3 * region->take_over_ns + cost_ns) / 4;
+    region->take_overs_ns += cost_ns;
 }
 
 static void take_in_hand(unsigned index, struct region *region)

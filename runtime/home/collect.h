@@ -26,6 +26,8 @@ bool collect_has_stalled(const struct region *region);
 /* Voids every claim, and tells the policy if it has not yet heard of the failure. */
 void collect_cancel(struct region *region, bool has_stalled);
 bool collect_has_task(void);
+/* The work that has been adopted since the last marker. */
+uint64_t collect_progress_ns(void);
 
 /* The segment that starts at the marker that has just returned, if any. */
 const struct segment *collect_at_marker(struct region *region);

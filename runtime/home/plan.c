@@ -84,14 +84,22 @@ static uint64_t to_ns(struct timeval time)
     return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_usec * MICROSECOND;
 }
 
+/*
+ * A worker that keeps further ahead is seldom taken over. But it is more likely to be out of
+ * date, and it idles for about half an instance longer when the loop ends.
+ */
+static bool needs_slack(const struct region *region)
+{
+    return !lore_is_watching() && region->take_over_ns * TAKE_OVER_SHARE > region->instance_ns &&
+           2 * region->take_overs_ns > region->instance_ns;
+}
+
 void home_publish_plan(void)
 {
     uint64_t count = region_task_instances(plan.region);
     schedule->task_instances = count;
     schedule->instance_ns = plan.region->instance_ns;
-    /* A worker that is further ahead is more likely to be out of date. */
-    schedule->needs_slack = !lore_is_watching() &&
-                            plan.region->take_over_ns * TAKE_OVER_SHARE > plan.region->instance_ns;
+    schedule->needs_slack = needs_slack(plan.region);
     schedule->position_ns = home_clock();
     schedule->limit = flow.instance + count * LOOKAHEAD * (home_settings.workers + 1);
     struct rusage usage;
@@ -271,6 +279,13 @@ static void decide_midway(void)
     flow = now;
 }
 
+/* Home has the rest of an instance to run, so workers must leave it less of a lead. */
+static void publish_progress(void)
+{
+    home_publish_plan();
+    schedule->position_ns -= collect_progress_ns();
+}
+
 void home_resume(struct context *context)
 {
     if (schedule) {
@@ -281,6 +296,8 @@ void home_resume(struct context *context)
             flow.instance == marker.flow.instance &&
             plan.region->instance_ns > WORTH_DECIDING_MIDWAY_NS)
             decide_midway();
+        else if (plan.is_speculating && !collect_need && !timed.region && flow.frame)
+            publish_progress();
         errno = saved;
     }
     if (schedule) {

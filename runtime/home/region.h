@@ -13,11 +13,11 @@ struct bop_site_;
 
 struct region {
     const struct bop_site_ *site;
-    uint64_t declined;                  /* instances that the policy has yet to let pass */
-    uint64_t instance_ns;               /* the recent mean, or 0 */
-    uint64_t task_ns;                   /* how long a task should take */
-    uint64_t take_over_ns;              /* what one has lately cost home */
-    uint64_t visit_ns, visit_instances; /* how long its loop last went on, or 0 */
+    uint64_t declined;                    /* instances that the policy has yet to let pass */
+    uint64_t instance_ns;                 /* the recent mean, or 0 */
+    uint64_t task_ns;                     /* how long a task should take */
+    uint64_t take_over_ns, take_overs_ns; /* what one has lately cost home, and all of them */
+    uint64_t visit_ns, visit_instances;   /* how long its loop last went on, or 0 */
     uint64_t fork_ns; /* what its last fork cost home, with the page faults that followed */
     uint64_t calm;    /* instances since watched data last changed */
     uint64_t timed, recent_ns, recent_instances;

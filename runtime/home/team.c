@@ -220,7 +220,7 @@ static int borrow_watch_file(void)
     return file;
 }
 
-static void prepare_and_fork(const struct context *context)
+static void prepare_and_fork(const struct context *context, int programs_errno)
 {
     uintptr_t shared = (uintptr_t)schedule;
     if (!survey_mappings((struct range){shared, shared + schedule_size()}))
@@ -238,11 +238,13 @@ static void prepare_and_fork(const struct context *context)
     inputs_start();
     home_publish_plan();
     memory_note_fork();
+    errno = programs_errno;
     fork_workers();
 }
 
 static void start(const struct context *context)
 {
+    int programs_errno = errno;
     const char *obstacle = find_obstacle();
     if (!obstacle && !survey_modules())
         obstacle = team_obstacle = "the program calls its allocator's own functions";
@@ -257,7 +259,7 @@ static void start(const struct context *context)
     if (inheritance.task_file < 0)
         return;
     team_generation++;
-    prepare_and_fork(context);
+    prepare_and_fork(context, programs_errno);
     OS(close, inheritance.task_file);
     if (!await_workers())
         team_end(true);

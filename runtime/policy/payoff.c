@@ -52,6 +52,7 @@ static void start(void *opaque, const double *values)
     *(struct state *)opaque = (struct state){.worth = values[0],
                                              .rest_ratio = 1,
                                              .free_failures = FREE_FAILURES,
+                                             .warming = WARMING_OUTCOMES,
                                              .calm_needed = CALM_ENOUGH};
 }
 

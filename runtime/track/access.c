@@ -25,6 +25,8 @@ enum {
     STREAM_SLACK = 64,
     /* Samples in one segment that show a page to be hot: more accesses than it has bytes. */
     HOT_SAMPLES = 10,
+    /* One sample in this time means that stubs take a few percent of it. */
+    SAMPLE_BORNE_NS = 25000,
     /* In one task, wary instructions may share this many pages by merely reading them. */
     WARY_BUDGET = 24,
     /* First reads of a shared page that cost more than opening it. */
@@ -273,6 +275,8 @@ static void notice_suspects(struct context *context, struct range range, bool re
     if (reads && bytes_hold_suspect(range, false)) {
         EVENT_AT(context, EVENT_READ, range.start);
         worker_meet_suspect(context);
+    } else if (reads && bytes_is_unread(range.start)) {
+        worker_meet_unread(context);
     }
 }
 
@@ -366,6 +370,8 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     const struct page *page = page_at(start);
     if (is_write)
         note_update(start);
+    else if (page->state == PAGE_CLOSED)
+        worker_meet_unread(context);
     code_note_new_page();
     if (page->state == PAGE_CLOSED || (page->state == PAGE_READABLE && is_write))
         first_touch(context->pc, address, mapping, is_write);
@@ -392,13 +398,18 @@ static bool cool(const struct context *context, uintptr_t address)
     struct page *page = page_at(start);
     if (!page->snapshot)
         return false;
-    if (page->snapshot->samples < HOT_SAMPLES)
-        page->snapshot->samples++;
-    if (page->snapshot->samples < (page->is_hot ? 2 : HOT_SAMPLES))
+    struct snapshot *snapshot = page->snapshot;
+    if (++snapshot->samples < (page->is_hot ? 2 : max(snapshot->samples_borne, HOT_SAMPLES)))
         return false;
     if (!bytes_can_release(start)) {
         EVENT_AT(context, EVENT_STUB, address);
         return false;
+    }
+    /* A page that others may be changing unbeknown is not worth the risk for a small saving. */
+    if (!page->is_hot && !page->suspects && page_is_changing(page)) {
+        snapshot->samples_borne = (uint32_t)(worker_task_ns() / SAMPLE_BORNE_NS);
+        if (snapshot->samples < snapshot->samples_borne)
+            return false;
     }
     page->is_hot = true;
     page_release(start);

@@ -166,6 +166,11 @@ void bytes_mark_written(uintptr_t address, size_t size)
     memset(written(address), MARKED, size);
 }
 
+bool bytes_is_unread(uintptr_t address)
+{
+    return page_is_shared(address) && *seen(address) != MARKED;
+}
+
 bool bytes_hold_suspect(struct range range, bool unwritten)
 {
     for (uintptr_t at = range.start; at < range.end; at = round_down(at, PAGE) + PAGE) {

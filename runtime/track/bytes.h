@@ -31,6 +31,8 @@ bool bytes_reach_edge(uintptr_t page, bool first);
 void bytes_mark_read(uintptr_t address, size_t size);
 void bytes_mark_written(uintptr_t address, size_t size);
 
+/* Whether the byte is on a shared page, and this segment has not yet touched it. */
+bool bytes_is_unread(uintptr_t address);
 /* Whether `range` has a suspect that this segment has not yet touched, or not yet written. */
 bool bytes_hold_suspect(struct range range, bool unwritten);
 

@@ -120,7 +120,8 @@ static void take_snapshot(uintptr_t address, struct page *page, const void *cont
         snapshot = private_allocate(sizeof *snapshot);
     memcpy(snapshot->bytes, contents, PAGE);
     memset(snapshot->read, is_read ? 0xff : 0, sizeof snapshot->read);
-    snapshot->next_read = snapshot->streak = snapshot->samples = 0;
+    snapshot->next_read = snapshot->streak = 0;
+    snapshot->samples = snapshot->samples_borne = 0;
     page->snapshot = snapshot;
     list(address, page);
 }
@@ -443,6 +444,11 @@ void pages_settle(bool share_written)
     tidy_list();
     if (report_is_open())
         unwritten_report();
+}
+
+size_t pages_in_use(void)
+{
+    return listed_count;
 }
 
 void pages_expire(bool task_has_ended)

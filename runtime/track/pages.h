@@ -30,7 +30,9 @@ struct lease {
 struct snapshot {
     unsigned char bytes[PAGE];
     uint64_t read[PAGE / 64];
-    uint16_t next_read, streak, samples; /* how a shared page is being used */
+    /* How a shared page is being used. */
+    uint16_t next_read, streak;
+    uint32_t samples, samples_borne;
     struct snapshot *next_spare;
 };
 
@@ -104,7 +106,9 @@ void pages_peek(void *to, uintptr_t address, size_t size);
  * `share_written`, open pages that were changed become shared.
  */
 void pages_settle(bool share_written);
-/* Just after that: closes pages whose lease has run out. */
+/* How many pages that would look at. */
+size_t pages_in_use(void);
+/* Just after settling: closes pages whose lease has run out. */
 void pages_expire(bool task_has_ended);
 /* Just after that too: adopts home's knowledge of suspects. */
 void pages_learn(const struct lore *lore);

@@ -3,6 +3,7 @@
  */
 #include <bop.h>
 
+#include "track/pages.h"
 #include "worker.h"
 
 static bool has_more_instances(void)
@@ -54,6 +55,7 @@ static bool pass_marker(struct context *context, enum hook hook)
             task_abandon();
         worker.mode = SCOUTING;
         worker.target = 0;
+        worker.cautious_until = (uint32_t)min(worker.cautious_until, pages_task + 1);
         if (!has_more_instances())
             claim_finish();
         quick = markers_quick(hook, site, frame, sp);

@@ -15,6 +15,11 @@ enum {
     WORTH_A_CUT_NS = 1500,
     /* Nor is less than this share of what the instance has already put by. */
     WORTH_A_CUT_SHARE = 16,
+    /* A cut that is only a precaution must keep more, and many times what it costs. */
+    WORTH_CAUTION_NS = 500000,
+    CAUTION_SHARE = 8,
+    CAUTION_TO_COST = 16,
+    CUT_PAGE_NS = 2000,
 };
 
 static struct segment *segment;
@@ -103,6 +108,22 @@ void record_cut(struct context *context)
     if (!record_end(context, AT_CUT, false))
         task_abandon();
     record_begin(context, AT_CUT);
+}
+
+/* Until a worker has seen how instances end, any read could be of a suspect that nobody knows. */
+void worker_meet_unread(struct context *context)
+{
+    if (worker.mode != RECORDING || pages_task > worker.cautious_until)
+        return;
+    uint64_t work_ns = work_so_far();
+    if (work_ns >= max(WORTH_CAUTION_NS, earlier_work_ns / CAUTION_SHARE) &&
+        work_ns >= CAUTION_TO_COST * CUT_PAGE_NS * (pages_in_use() + fresh_pages_in_use()))
+        record_cut(context);
+}
+
+uint64_t worker_task_ns(void)
+{
+    return worker.mode == SCOUTING ? 0 : os_clock(CLOCK_MONOTONIC) - worker.claim->began_ns;
 }
 
 void worker_meet_suspect(struct context *context)

@@ -26,7 +26,7 @@ extern const unsigned __rseq_size __attribute__((weak));
 
 enum { RSEQ_SIZE = 32, RSEQ_UNREGISTER = 1 };
 
-struct worker worker;
+struct worker worker = {.cautious_until = UINT32_MAX};
 
 static _Noreturn void announce(enum worker_state state)
 {

@@ -26,6 +26,7 @@ struct worker {
     struct claim *claim; /* the one in hand, or NULL */
     uint64_t target;     /* a scout skips the instances before this one unasked */
     uint32_t epoch;
+    uint32_t cautious_until; /* in tasks */
     volatile bool is_kicked;
     unsigned stub_share; /* of recent time in segments, in SHARE_WHOLEs */
 };
