@@ -94,13 +94,29 @@ static void retire(unsigned index)
         team_notify();
 }
 
+static uint64_t spent_on(const struct claim *claim)
+{
+    uint64_t began = claim->began_ns;
+    return claim->done ? claim->spent_ns : began ? excess(home_clock(), began) : 0;
+}
+
+/* The time that workers have put into all claims that home has yet to retire. */
+static uint64_t spent_ahead(void)
+{
+    uint64_t ns = 0;
+    for (const struct lane *lane = schedule->lanes; lane < schedule->lanes + schedule->lane_count;
+         lane++)
+        for (uint64_t n = lane->retired; n < lane->claimed; n++)
+            ns += spent_on(&lane->claims[n % MAX_CLAIMS]);
+    return ns;
+}
+
 /* Retires a claim unused, and returns the time that the worker has put into it. */
 static uint64_t drop(unsigned index)
 {
     const struct claim *claim = oldest(index);
     const struct task *task = team_task(index, claim);
-    uint64_t began = claim->began_ns;
-    uint64_t spent = claim->done ? claim->spent_ns : began ? excess(home_clock(), began) : 0;
+    uint64_t began = claim->began_ns, spent = spent_on(claim);
     for (const struct segment *at = task ? first_of(task) : NULL; task && at < end_of(task);
          at = segment_after(at))
         adopt_discard(at);
@@ -169,7 +185,7 @@ static void conclude(void)
     report(region,
            (struct bop_outcome){
                .success = success, .instances = instances, .was_instructive = hand.was_instructive},
-           hand.adopted_ns, hand.spent_ns);
+           hand.adopted_ns, hand.spent_ns + (collect_need ? spent_ahead() : 0));
 }
 
 void collect_tidy(void)
@@ -353,7 +369,10 @@ static void learn(const struct segment *segment, enum verdict verdict)
     bool is_curable = verdict == WRONG_BYTES || verdict == WRONG_REGISTERS;
     hand.was_instructive = news.is_any || (verdict != WRONG_BYTES && !puzzles);
     puzzles += verdict != WRONG_BYTES || news.pages || (!news.is_any && !lore_is_watching());
-    need(is_curable && news.pages <= FEW_PAGES && puzzles <= 2 ? NEED_CORRECTION : NEED_FORK);
+    if (!is_curable || news.pages > FEW_PAGES || puzzles > 2)
+        need(NEED_FORK);
+    else
+        need(news.pages ? NEED_REFRESH : NEED_CORRECTION);
 }
 
 bool collect_try(const struct segment *segment, struct context *context)

@@ -9,7 +9,13 @@
 #include "schedule.h"
 
 /* What the workers need before their results will be any good again. */
-enum need { NEED_NOTHING, NEED_CORRECTION, NEED_FORK };
+enum need {
+    NEED_NOTHING,
+    NEED_CORRECTION,
+    NEED_REFRESH, /* a correction may do, but more pages than home knows of are likely to be stale
+                   */
+    NEED_FORK,
+};
 
 extern enum need collect_need;
 /* What a new worker's first task has lately cost beyond its work. */

@@ -31,6 +31,7 @@ enum {
     RETRY_AFTER = 16,
     /* A fork is cheap if it, and the new worker's first faults, take this share of an instance. */
     FORK_SHARE = 6,
+    REFRESH_SHARE = 2,
     WORTH_DECIDING_MIDWAY_NS = 300000,
     /* Workers keep further ahead if a take-over costs more than this share of an instance. */
     TAKE_OVER_SHARE = 50,
@@ -150,7 +151,8 @@ static bool is_far_behind(void)
 /* A fork cures all staleness, and a correction only what is known. */
 static bool is_fork_cheap(void)
 {
-    return plan.region->instance_ns > FORK_SHARE * (team_start_ns + collect_warm_up_ns);
+    unsigned share = collect_need == NEED_REFRESH ? REFRESH_SHARE : FORK_SHARE;
+    return plan.region->instance_ns > share * (team_start_ns + collect_warm_up_ns);
 }
 
 static bool needs_fork(void)

@@ -160,11 +160,11 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     bool is_open = page->state == PAGE_READABLE || unwritten_is_open(start);
     struct stream stream = stream_to(address, mapping, is_open);
     bool follows_write = stream.writes || (stream.length && page_is_shared(start - stream.step));
-    if (is_write ? is_open || (follows_write && !page->suspects)
+    if (is_write ? is_open || page_is_own(page) || (follows_write && !page->suspects)
                  : stream.writes && stream.length > 1 && !page->suspects) {
         open_stream_to_write(start, stream, mapping);
     } else if (is_write || page->suspects || (mapping->is_writable && chaos_one_in(3)) ||
-               (!page->is_stable &&
+               (!page->is_stable && !page_is_own(page) &&
                 (mapping->has_variables || (!stream.length && mapping->is_writable &&
                                             (is_in_frame(start) || is_wary(pc)))))) {
         page_share(start);

@@ -48,7 +48,7 @@ struct page {
     bool is_streamed; /* it was opened because the page before was used to its end */
     bool was_shared;  /* and is again when the segment ends */
     uint8_t first_reads;
-    uint32_t shared_in, changed_in; /* tasks */
+    uint32_t shared_in, changed_in, handed_in; /* tasks */
     struct lease lease;
     uint32_t reported_in, reported_at; /* an unchanged copy that is already in the task */
     struct snapshot *snapshot;         /* if writable, or shared and touched in this segment */
@@ -68,6 +68,12 @@ static inline bool page_is_changing(const struct page *page)
 static inline bool page_is_recurring(const struct page *page)
 {
     return page->shared_in + 2 <= pages_task;
+}
+
+/* Whether it holds only blocks that this task has allocated and sent to home. */
+static inline bool page_is_own(const struct page *page)
+{
+    return page->handed_in == pages_task && !page->is_guessed && !page->suspects;
 }
 
 void lease_renew(struct lease *lease);

@@ -55,7 +55,8 @@ bool claim_next(void)
         uint64_t position = schedule->position;
         start = max(max(frontier, position + 1), flow.instance);
         start += lead(start, position, count);
-        if (start >= schedule->limit)
+        /* A new limit comes after a new epoch, which would void the claim. */
+        if (start >= schedule->limit || schedule->epoch != worker.epoch)
             return false;
     } while (!atomic_compare_exchange_weak(&schedule->frontier, &frontier, start + count));
     schedule->claimed += count;

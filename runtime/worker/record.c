@@ -20,6 +20,7 @@ enum {
     CAUTION_SHARE = 8,
     CAUTION_TO_COST = 16,
     CUT_PAGE_NS = 2000,
+    CUT_FRESH_PAGE_NS = 20000, /* it is copied, and then tracked */
 };
 
 static struct segment *segment;
@@ -117,7 +118,8 @@ void worker_meet_unread(struct context *context)
         return;
     uint64_t work_ns = work_so_far();
     if (work_ns >= max(WORTH_CAUTION_NS, earlier_work_ns / CAUTION_SHARE) &&
-        work_ns >= CAUTION_TO_COST * CUT_PAGE_NS * (pages_in_use() + fresh_pages_in_use()))
+        work_ns / CAUTION_TO_COST >=
+            CUT_PAGE_NS * pages_in_use() + CUT_FRESH_PAGE_NS * fresh_pages_in_use())
         record_cut(context);
 }
 
