@@ -68,6 +68,7 @@ struct lore_page {
 struct lore {
     uint32_t count;
     bool no_blind_release;
+    bool keeps_halves; /* a worker that is taken over should keep what it has written so far */
     struct lore_page pages[MAX_LORE_PAGES];
 };
 

@@ -1,10 +1,13 @@
 #include "collect.h"
 
+#include <string.h>
+
 #include "events.h"
 #include "home.h"
 #include "lore.h"
 #include "memory.h"
 #include "plan.h"
+#include "settings.h"
 #include "stats.h"
 #include "survey.h"
 #include "team.h"
@@ -40,8 +43,11 @@ static uint64_t generation, last_heard_ns, successes;
 static uint64_t synced_at; /* in tasks */
 static unsigned puzzles;   /* failures in a row that a correction has not cured */
 
+static bool was_taken_over[MAX_WORKERS]; /* in its last task */
+
 void collect_reset(void)
 {
+    memset(was_taken_over, 0, sizeof was_taken_over);
     hand.region = NULL;
     generation = team_generation;
     collect_need = NEED_NOTHING;
@@ -170,6 +176,9 @@ static void conclude(void)
     bool is_first = stats.tasks == synced_at;
     if (is_first)
         collect_warm_up_ns = excess(hand.spent_ns, hand.work_ns);
+    if (was_taken_over[hand.lane] && (success || collect_need))
+        lore_after_take_over(!success);
+    was_taken_over[hand.lane] = hand.was_taken_over && success;
     successes += success;
     puzzles = success ? 0 : puzzles;
     stats.tasks++;

@@ -20,6 +20,8 @@ enum {
     /* Changes to a watched word, with no failure to confirm it, before it is let go. */
     WATCH_CREDIT = 12,
     BLIND_FAILURES = 3,
+    KEEPING_CREDIT = 3,
+    KEEPING_TRIES = 2,
     FEW_BYTES = 48,
     LOGGED_DIFFERENCES = 8,
 };
@@ -182,6 +184,23 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
         lore_publish();
     return (struct lore_news){lesson.new_pages,
                               lesson.has_news || (!was_watching && lore_is_watching())};
+}
+
+/*
+ * Half an instance may have left scratch data in disarray, so workers undo it. But it may also
+ * have made a lasting change, so when undoing leads to a failure, keeping gets its turn.
+ */
+void lore_after_take_over(bool has_failed)
+{
+    static unsigned credit, tries;
+    if (credit)
+        credit = has_failed ? credit - 1 : (unsigned)min(credit + 1, KEEPING_CREDIT);
+    else if (has_failed && tries++ < KEEPING_TRIES)
+        credit = 1;
+    if (lore.keeps_halves == (credit > 0))
+        return;
+    lore.keeps_halves = credit;
+    lore_publish();
 }
 
 static bool holds_watched(uintptr_t page)

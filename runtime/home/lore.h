@@ -24,6 +24,8 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
                             bool is_fresh);
 /* Before the first fork: notes what is likely to differ, so that the first task need not fail. */
 void lore_guess(void);
+/* Tells whether a worker's first task after it was taken over failed on its bytes. */
+void lore_after_take_over(bool has_failed);
 /* Counts a finished task, and forgets what has long been of no use. */
 void lore_age(void);
 void lore_publish(void);

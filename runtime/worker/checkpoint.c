@@ -67,7 +67,13 @@ void checkpoint_prune(uint64_t instance)
     journal_forget_before(at(first)->mark);
 }
 
-void checkpoint_restore(struct context *context, uint64_t instance)
+static void poke_stack(uintptr_t address, const void *bytes, size_t size)
+{
+    if (range_holds(flow_stack, address))
+        pages_poke(address, bytes, size);
+}
+
+void checkpoint_restore(struct context *context, uint64_t instance, bool stack_only)
 {
     while (first != end && at(end - 1)->flow.instance > instance)
         drop_last();
@@ -78,7 +84,7 @@ void checkpoint_restore(struct context *context, uint64_t instance)
     memcpy(context, checkpoint->context, sizeof checkpoint->context);
     context_install(context);
     stack_at_marker(context_sp(context));
-    journal_undo(checkpoint->mark, pages_poke);
+    journal_undo(checkpoint->mark, stack_only ? poke_stack : pages_poke);
     flow = checkpoint->flow;
     gap_cursors = checkpoint->cursors;
     files_restore(&checkpoint->files);

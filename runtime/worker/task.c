@@ -35,7 +35,7 @@ static void start_over_if_asked(struct context *context)
     correction_is_due = schedule->corrected == epoch;
     is_suspended = !correction_is_due;
     if (correction_is_due && flow.instance > schedule->correction.instance)
-        checkpoint_restore(context, schedule->correction.instance);
+        checkpoint_restore(context, schedule->correction.instance, false);
 }
 
 static void skip_to(struct context *context, uint64_t instance)
@@ -109,23 +109,30 @@ void task_arrive(struct context *context)
     record_begin(context, AT_MARKER);
 }
 
-void task_abandon(void)
+static _Noreturn void go_back(bool keeps_writes)
 {
     static struct context context;
-    /* A scout that cannot go on would only come to the same place again. */
-    if (worker.mode == SCOUTING && schedule->epoch == worker.epoch)
-        worker_give_up();
     record_nothing();
     claim_finish();
-    checkpoint_restore(&context, UINT64_MAX);
+    checkpoint_restore(&context, UINT64_MAX, keeps_writes);
     task_arrive(&context);
     context_enter_worker(&context);
 }
 
+void task_abandon(void)
+{
+    /* A scout that cannot go on would only come to the same place again. */
+    if (worker.mode == SCOUTING && schedule->epoch == worker.epoch)
+        worker_give_up();
+    go_back(false);
+}
+
 static _Noreturn void stop(struct context *context)
 {
-    if (worker.mode == RECORDING)
-        record_end(context, AT_CUT, false);
+    /* In a longer task, the code between regions would be run twice over. */
+    if (worker.mode == RECORDING && record_end(context, AT_CUT, false) &&
+        flow.instance == worker.claim->start)
+        go_back(schedule->lore.keeps_halves && claim_is_called_in());
     task_abandon();
 }
 

@@ -100,8 +100,8 @@ bool record_can_run_on(void);
 void checkpoint_take(struct context *context);
 /* Drops those that can no longer be wanted, now that home has reached `instance`. */
 void checkpoint_prune(uint64_t instance);
-/* Goes back to the latest one at or before `instance`. */
-void checkpoint_restore(struct context *context, uint64_t instance);
+/* Goes back to the latest one at or before `instance`. Other memory may be left as it is. */
+void checkpoint_restore(struct context *context, uint64_t instance, bool stack_only);
 /* Makes the state at a marker home's, and the only checkpoint. */
 void checkpoint_correct(struct context *context);
 
