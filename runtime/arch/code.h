@@ -94,6 +94,18 @@ enum sample {
 /* Returns whether the stub is to be left. */
 bool code_sample(struct instruction *instruction, enum sample sample);
 
+/* Bytes for which accesses of one kind need no more marks, and the distance to their alias or 0. */
+struct stretch {
+    struct range range;
+    uintptr_t distance;
+};
+
+bool code_has_memo(const struct instruction *instruction);
+/* Lets the stub, which has a memo, go ahead unchecked within the stretch. */
+void code_remember(struct instruction *instruction, struct stretch stretch);
+/* Takes all that back. It must come before any mark is cleared. */
+void code_forget(void);
+
 /* Returns false for an instruction that has to be emulated instead. */
 bool code_access(const struct instruction *instruction, const struct context *context,
                  struct access *access);

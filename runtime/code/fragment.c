@@ -6,62 +6,26 @@
  * that a loop stays inside it. Calls leave a fragment and nothing returns to
  * one, so the stack only ever holds the program's own addresses.
  */
+#include "fragment.h"
+
 #include <string.h>
-#include <time.h>
 
 #include "function.h"
+#include "memo.h"
 #include "patch.h"
 #include "stub.h"
 
 enum {
     MAX_NODES = 600,
-    MAX_STUBS = 8000,
-    MAX_FRAGMENTS = 16384,
-    /* An emulated instruction goes back to running natively after this many needless runs. */
-    IDLE_RUNS = 1000,
     /* Traps or faults at one instruction, after which it is worth looking for a better way in. */
     DETOURS = 8,
     FURTHEST_BACK = 4,
-    /* Samples for each stub, without the fragment being left, after which it settles. */
-    SAMPLES_TO_SETTLE = 128,
-    /* A stub whose samples meet no shared page this many times in a row is taken out. */
-    IDLE_SAMPLES = 200,
-    /* A settled fragment is woken now and then, for this many samples. */
-    SAMPLES_AWAKE = 12,
-    /* Samples in a fragment that may lack newer stubs, which are worth building it again for. */
-    SAMPLES_TO_MERGE = 64,
-    /* This many samples cost about as much as taking a patch away and putting it back. */
-    PATIENCE = 16,
-    MOST_RELUCTANT = 5,
-    WORTH_LEAVING = 3 * PATIENCE,
 };
 
-_Static_assert(-CELL_COUNTERS + MAX_STUBS * sizeof(int32_t) < ALIAS_TABLE_PREFIX, "counters fit");
-
-struct fragment {
-    uint8_t *start, *end;
-    bool is_whole;         /* it was built with all its paths */
-    bool is_settled;       /* its stubs are there to stay, and no longer count their runs */
-    unsigned samples;      /* since it was last left or woken */
-    unsigned stub_count;   /* in the whole worker, when it was built */
-    unsigned idle_samples; /* in a row that met no shared page */
-    unsigned own_stubs, outdated_samples;
-    unsigned reluctance;       /* to leave it, as a power of two */
-    uint64_t idle_ns, left_ns; /* when it was seen to be idle, and then left */
-    size_t copy_count;
-    struct placed {
-        struct instruction *instruction;
-        uint8_t *start, *access, *push, *countdown;
-        uint8_t *jumps[2]; /* to its successors, if it has any */
-        uint8_t set_aside[COUNTDOWN_LENGTH];
-        uint8_t spilled; /* the register that is in its cell at `access`, if any */
-    } copies[];
-};
-
-static struct fragment *fragments[MAX_FRAGMENTS];
-static size_t fragment_count;
+struct fragment *fragments[MAX_FRAGMENTS], *fragment_interrupted;
+size_t fragment_count;
 static struct instruction *stubs[MAX_STUBS + 1];
-static unsigned stub_count;
+unsigned stub_count;
 uint64_t code_copied;
 
 /* The instructions of the fragment that is being built; each has `visit` set. */
@@ -178,7 +142,7 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
     static uint8_t *onward[MAX_NODES];
     uint32_t busy = 0;
     for (size_t i = 0; i < node_count; i++)
-        busy |= nodes[i]->uses | nodes[i]->kills;
+        busy |= registers_changed(nodes[i]);
 
     uint8_t *at = fragment->start = module->next;
     for (size_t i = 0; i < node_count; i++) {
@@ -221,14 +185,13 @@ static void emit_nodes(struct module *module, struct fragment *fragment)
     module->next = (uint8_t *)round_up((uintptr_t)at, 64);
 }
 
-static bool has_space(const struct module *module)
+bool fragment_has_space(const struct module *module)
 {
     return module && fragment_count < MAX_FRAGMENTS &&
            module->window.room.end - (uintptr_t)module->next > (size_t)MAX_NODES * LONGEST_COPY;
 }
 
-/* Builds a fragment that holds `root`, and takes over the patches that lead into `old`. */
-static void build(struct instruction *root, const struct fragment *old, bool whole)
+void fragment_build(struct instruction *root, const struct fragment *old, bool whole)
 {
     struct module *module = text_module(root->address);
     text_begin_decoding();
@@ -255,10 +218,7 @@ static void build(struct instruction *root, const struct fragment *old, bool who
     fragments[fragment_count++] = fragment;
 }
 
-/* The fragment that the last interrupted context was in, if any. */
-static struct fragment *interrupted;
-
-static struct fragment *fragment_at(const uint8_t *pc)
+struct fragment *fragment_at(const uint8_t *pc)
 {
     for (size_t i = fragment_count; i--;)
         if (pc >= fragments[i]->start && pc < fragments[i]->end)
@@ -269,12 +229,12 @@ static struct fragment *fragment_at(const uint8_t *pc)
 enum place code_locate(struct context *context)
 {
     uint8_t *pc = (uint8_t *)context->pc;
-    interrupted = NULL;
+    fragment_interrupted = NULL;
     if (!text_is_generated(context->pc))
         return PLACE_EXACT;
-    interrupted = fragment_at(pc);
-    for (size_t i = 0; interrupted && i < interrupted->copy_count; i++) {
-        const struct placed *copy = &interrupted->copies[i];
+    fragment_interrupted = fragment_at(pc);
+    for (size_t i = 0; fragment_interrupted && i < fragment_interrupted->copy_count; i++) {
+        const struct placed *copy = &fragment_interrupted->copies[i];
         if (pc != copy->start && pc != copy->access && pc != copy->push)
             continue;
         context->pc = copy->instruction->address;
@@ -289,14 +249,14 @@ enum place code_locate(struct context *context)
 /* Has the program enter a whole fragment at `instruction`, or at the patch that covers it. */
 static bool enter_at(struct instruction *instruction)
 {
-    if (!has_space(text_module(instruction->address)))
+    if (!fragment_has_space(text_module(instruction->address)))
         return false;
     text_patch(instruction);
     struct instruction *root = text_patch_over(instruction->address);
     if (!root)
         return false;
     root->entry = 0;
-    build(root, NULL, true);
+    fragment_build(root, NULL, true);
     return true;
 }
 
@@ -310,7 +270,7 @@ static void enter_before(struct instruction *instruction)
     }
 }
 
-static bool holds(const struct fragment *fragment, const struct instruction *instruction)
+bool fragment_holds(const struct fragment *fragment, const struct instruction *instruction)
 {
     /* The copies are in the program's order. */
     if (!fragment->copy_count || instruction->address < fragment->copies[0].instruction->address ||
@@ -330,7 +290,7 @@ static void aim_exits_at(const struct instruction *target)
              copy < fragments[i]->copies + fragments[i]->copy_count; copy++)
             for (int which = 0; which < 2; which++)
                 if (copy->jumps[which] && successor(copy->instruction, which) == target->address &&
-                    !holds(fragments[i], target))
+                    !fragment_holds(fragments[i], target))
                     aim(copy->jumps[which], target->entry);
 }
 
@@ -348,13 +308,13 @@ bool code_rescue(struct context *context)
         return false;
     struct instruction *target = text_fetch(context->pc);
     struct module *module = text_module(context->pc);
-    if (!target || !has_space(module) || !stub_can_copy(target, module->next) ||
+    if (!target || !fragment_has_space(module) || !stub_can_copy(target, module->next) ||
         (is_call(target) && target->has_operand && !target->is_diverted)) {
         text_unpatch(patched);
         return true;
     }
     if (!target->entry)
-        build(target, patched->fragment, patched->fragment->is_whole);
+        fragment_build(target, patched->fragment, patched->fragment->is_whole);
     if (target->rescues % DETOURS == 1)
         aim_exits_at(target);
     struct ways_in ways =
@@ -369,6 +329,7 @@ bool code_rescue(struct context *context)
 
 void code_interrupt(void)
 {
+    code_forget();
     memset(counter((int)stub_count), 0, stub_count * sizeof(int32_t));
 }
 
@@ -392,28 +353,13 @@ static bool is_current(const struct fragment *fragment, const struct instruction
     return !fragment || fragment == instruction->fragment;
 }
 
-/* Leaving was a mistake if the program is back this soon. */
-static void note_return(struct fragment *fragment)
-{
-    if (!fragment || !fragment->left_ns)
-        return;
-    /* At the rate at which it was running, the time away saved this many samples. */
-    uint64_t samples = (os_clock(CLOCK_MONOTONIC) - fragment->left_ns) *
-                       ((PATIENCE << fragment->reluctance) - PATIENCE / 2) /
-                       max(fragment->left_ns - fragment->idle_ns, 1);
-    bool is_soon = samples < WORTH_LEAVING;
-    fragment->reluctance = is_soon ? (unsigned)min(fragment->reluctance + 1, MOST_RELUCTANT)
-                                   : (unsigned)excess(fragment->reluctance, 1);
-    fragment->left_ns = 0;
-}
-
 bool code_divert(struct instruction *instruction, const struct context *context, uintptr_t address)
 {
     struct module *module = text_module(instruction->address);
     stub_adapt(instruction, context, address);
-    note_return(instruction->fragment);
-    bool is_ready = instruction->is_diverted && is_current(interrupted, instruction);
-    if (!is_ready && (!has_space(module) || !stub_can_copy(instruction, module->next) ||
+    sample_note_return(instruction->fragment);
+    bool is_ready = instruction->is_diverted && is_current(fragment_interrupted, instruction);
+    if (!is_ready && (!fragment_has_space(module) || !stub_can_copy(instruction, module->next) ||
                       (!instruction->stub && stub_count == MAX_STUBS)))
         return false;
     if (!instruction->stub) {
@@ -426,97 +372,15 @@ bool code_divert(struct instruction *instruction, const struct context *context,
         instruction->entry = 0;
     instruction->is_diverted = true;
     instruction->idle_runs = 0;
-    if (!interrupted)
+    if (!fragment_interrupted)
         text_patch(instruction);
     if (is_ready)
         text_set_entry(instruction, instruction->entry);
     else
-        build(instruction, interrupted, interrupted && interrupted->is_whole);
-    if (!interrupted && !text_patch_over(instruction->address) && is_detour_due(instruction))
+        fragment_build(instruction, fragment_interrupted,
+                       fragment_interrupted && fragment_interrupted->is_whole);
+    if (!fragment_interrupted && !text_patch_over(instruction->address) &&
+        is_detour_due(instruction))
         enter_before(instruction);
     return true;
-}
-
-static void settle(struct fragment *fragment, bool settled)
-{
-    if (fragment->is_settled)
-        fragment->samples = SAMPLES_TO_SETTLE * fragment->own_stubs - SAMPLES_AWAKE;
-    for (struct placed *copy = fragment->copies;
-         fragment->is_settled != settled && copy < fragment->copies + fragment->copy_count; copy++)
-        if (copy->countdown)
-            stub_toggle_countdown(copy->countdown, copy->set_aside, !settled);
-    fragment->is_settled = settled;
-}
-
-void code_note_new_page(void)
-{
-    if (interrupted)
-        settle(interrupted, false);
-}
-
-bool code_tick(uintptr_t pc)
-{
-    struct fragment *fragment = text_is_generated(pc) ? fragment_at((uint8_t *)pc) : NULL;
-    if (!fragment)
-        return text_is_generated(pc);
-    settle(fragment, false);
-    for (size_t i = 0; i < fragment->copy_count; i++)
-        if (pc == (uintptr_t)fragment->copies[i].start)
-            return false;
-    return true;
-}
-
-/* The program may come to a stub through the patches of any fragment that has a copy of it. */
-static void leave(const struct instruction *instruction)
-{
-    instruction->fragment->left_ns = os_clock(CLOCK_MONOTONIC);
-    for (size_t i = 0; i < fragment_count; i++) {
-        struct fragment *fragment = fragments[i];
-        if (!holds(fragment, instruction))
-            continue;
-        settle(fragment, false);
-        fragment->samples = 0;
-        for (size_t j = 0; j < fragment->copy_count; j++)
-            text_unpatch(fragment->copies[j].instruction);
-    }
-}
-
-bool code_sample(struct instruction *instruction, enum sample sample)
-{
-    bool on_shared_page = sample != SAMPLE_IDLE;
-    struct fragment *fragment = instruction->fragment;
-    bool can_build = has_space(text_module(instruction->address));
-    instruction->idle_runs = on_shared_page ? 0 : instruction->idle_runs + 1;
-    if (!is_rewritten(instruction)) {
-        if (instruction->idle_runs < IDLE_RUNS)
-            return false;
-        instruction->is_diverted = false;
-        leave(instruction);
-        return true;
-    }
-    fragment->idle_samples = on_shared_page ? 0 : fragment->idle_samples + 1;
-    if (fragment->idle_samples == PATIENCE / 2)
-        fragment->idle_ns = os_clock(CLOCK_MONOTONIC);
-    if (fragment->idle_samples > (unsigned)PATIENCE << fragment->reluctance) {
-        fragment->idle_samples = 0;
-        leave(instruction);
-        return true;
-    }
-    if (instruction->idle_runs > (unsigned)IDLE_SAMPLES << 2 * min(instruction->removals, 4) &&
-        !is_call(instruction) && can_build) {
-        instruction->removals++;
-        instruction->is_diverted = false;
-        text_unpatch(instruction);
-        build(instruction, fragment, true);
-        return true;
-    }
-    if (on_shared_page &&
-        (!fragment->is_whole ||
-         (fragment->stub_count != stub_count && ++fragment->outdated_samples > SAMPLES_TO_MERGE)) &&
-        can_build)
-        build(instruction, fragment, true);
-    else if (sample == SAMPLE_STUCK &&
-             ++fragment->samples > SAMPLES_TO_SETTLE * fragment->own_stubs)
-        settle(fragment, true);
-    return false;
 }

@@ -8,11 +8,13 @@
 
 /* Whether the instruction can be copied to code at `at`. */
 bool stub_can_copy(const struct instruction *instruction, const uint8_t *at);
+/* Whether its stub can make use of a memo. */
+bool stub_can_remember(const struct instruction *instruction);
 /* Begins the copy of one of a fragment's instructions, which are in the program's order. */
 struct copy stub_plan(struct instruction *const *nodes, size_t index);
 /*
  * Emits the main part at `*at`, and moves that on. `live` is what the program
- * may still use from here on, and `busy` the registers that nearby code uses.
+ * may still use from here on, and `busy` the registers that nearby code changes.
  */
 void stub_emit(uint8_t **at, struct copy *copy, uint32_t live, uint32_t busy);
 /* Emits the part that is out of line. Returns the entry that skips the checks, if any. */

@@ -6,6 +6,8 @@
 
 #include "instruction.h"
 
+enum { MAX_STUBS = 8000 };
+
 struct module {
     struct window window;
     uint8_t *next; /* free room for fragments, once the window is open */

@@ -25,6 +25,7 @@ enum {
     STREAM_SLACK = 64,
     /* Samples in one segment that show a page to be hot: more accesses than it has bytes. */
     HOT_SAMPLES = 10,
+    STUCK_SAMPLES = 100,
     /* One sample in this time means that stubs take a few percent of it. */
     SAMPLE_BORNE_NS = 25000,
     /* In one task, wary instructions may share this many pages by merely reading them. */
@@ -326,7 +327,7 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
             return true;
         }
     }
-    if (!pages_are_contiguous(first, last)) {
+    if (!range_holds(pages_contiguous_with(first), last)) {
         open_whole(context, pages[0]);
         open_whole(context, pages[1]);
         return true;
@@ -420,7 +421,10 @@ static enum sample sample_of(const struct context *context, uintptr_t address)
 {
     if (!page_is_shared(address) || cool(context, address))
         return SAMPLE_IDLE;
-    return page_is_recurring(page_at(address)) ? SAMPLE_STUCK : SAMPLE_PASSING;
+    const struct page *page = page_at(address);
+    return page_is_recurring(page) || (page->snapshot && page->snapshot->samples > STUCK_SAMPLES)
+               ? SAMPLE_STUCK
+               : SAMPLE_PASSING;
 }
 
 bool access_stub(struct context *context, struct instruction *instruction, bool sampled)
@@ -441,6 +445,8 @@ bool access_stub(struct context *context, struct instruction *instruction, bool 
     private_stub_ns += (code_copied - copied) * COPY_COST_NS;
     if (leaves)
         return true;
+    if (sampled && code_has_memo(instruction))
+        code_remember(instruction, bytes_stretch_around(first, access.writes));
     /* The access may then fault, as it would in the program's own code. */
     if (!access.bytes || !page_is_shared(first)) {
         code_proceed(instruction, context, access.address);

@@ -13,6 +13,7 @@ enum {
     STREAK = 12,
     READ_AHEAD = 56,
     LINE = 64,
+    LONGEST_STRETCH = 4 * PAGE,
 };
 
 bool bytes_allow_blind_release = true;
@@ -58,6 +59,7 @@ void bytes_begin(uintptr_t page, bool all_seen, bool all_written)
 
 void bytes_end(uintptr_t page)
 {
+    code_forget();
     memset(seen(page), 0, PAGE);
     memset(written(page), 0, PAGE);
 }
@@ -164,6 +166,33 @@ void bytes_mark_written(uintptr_t address, size_t size)
 {
     memset(seen(address), MARKED, size);
     memset(written(address), MARKED, size);
+}
+
+/* How many marks in a row are set, from `marks` on or before it; at most `most`. */
+static size_t count_marked(const unsigned char *marks, size_t most, bool downwards)
+{
+    size_t count = 0;
+    for (uint64_t word; count + sizeof word <= most; count += sizeof word) {
+        __builtin_memcpy(&word, downwards ? marks - count - sizeof word : marks + count,
+                         sizeof word);
+        if (~word)
+            break;
+    }
+    while (count < most && *(downwards ? marks - count - 1 : marks + count) == MARKED)
+        count++;
+    return count;
+}
+
+struct stretch bytes_stretch_around(uintptr_t address, bool is_write)
+{
+    if (!page_is_shared(address))
+        return (struct stretch){pages_unshared_around(address), 0};
+    struct range chunk = pages_contiguous_with(address);
+    const unsigned char *marks = is_write ? written(address) : seen(address);
+    size_t below = count_marked(marks, min(address - chunk.start, LONGEST_STRETCH), true);
+    size_t above = count_marked(marks, min(chunk.end - address, LONGEST_STRETCH), false);
+    return (struct stretch){{address - below, address + above},
+                            (uintptr_t)page_alias(address) - address};
 }
 
 bool bytes_is_unread(uintptr_t address)

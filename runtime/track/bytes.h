@@ -7,7 +7,7 @@
 #ifndef BOP_TRACK_BYTES_H
 #define BOP_TRACK_BYTES_H
 
-#include "os.h"
+#include "arch/code.h"
 
 extern bool bytes_allow_blind_release;
 /* Pages that home's instances will change, although this worker's do not. */
@@ -31,6 +31,8 @@ bool bytes_reach_edge(uintptr_t page, bool first);
 void bytes_mark_read(uintptr_t address, size_t size);
 void bytes_mark_written(uintptr_t address, size_t size);
 
+/* The bytes around `address` that are marked alike, or that are like it on no shared page. */
+struct stretch bytes_stretch_around(uintptr_t address, bool is_write);
 /* Whether the byte is on a shared page, and this segment has not yet touched it. */
 bool bytes_is_unread(uintptr_t address);
 /* Whether `range` has a suspect that this segment has not yet touched, or not yet written. */

@@ -22,6 +22,7 @@
 enum {
     POPULATE_WRITE = 23, /* madvise, from Linux 5.14 */
     MAX_LISTED = 1 << 20,
+    LONGEST_SEARCH = 128, /* pages */
     HIGHEST_LEASE = 4,
     FIRST_STABLE_LEASE = 16,
     COPY_COST_NS = 2000
@@ -76,9 +77,21 @@ bool page_is_shared(uintptr_t address)
     return address < ADDRESS_LIMIT && alias_table[address / PAGE];
 }
 
-bool pages_are_contiguous(uintptr_t a, uintptr_t b)
+struct range pages_contiguous_with(uintptr_t address)
 {
-    return a / CHUNK_SIZE == b / CHUNK_SIZE;
+    return (struct range){round_down(address, CHUNK_SIZE),
+                          round_down(address, CHUNK_SIZE) + CHUNK_SIZE};
+}
+
+struct range pages_unshared_around(uintptr_t address)
+{
+    struct range range = {round_down(address, PAGE), round_down(address, PAGE)};
+    for (size_t i = 0; i < LONGEST_SEARCH && range.start && !page_is_shared(range.start - PAGE);
+         i++)
+        range.start -= PAGE;
+    for (size_t i = 0; i < LONGEST_SEARCH && !page_is_shared(range.end); i++)
+        range.end += PAGE;
+    return range;
 }
 
 static void set_state(uintptr_t address, struct page *page, enum page_state state)
@@ -219,6 +232,7 @@ void page_share(uintptr_t address)
     }
     page->was_shared = true;
     set_state(address, page, PAGE_SHARED);
+    code_forget(); /* or stubs would go on faulting here */
     if (was == PAGE_READABLE)
         take_snapshot(address, page, page_alias(address), true);
     if (was != PAGE_CLOSED)

@@ -84,8 +84,10 @@ struct page *page_at(uintptr_t address);
 /* Where a shared page keeps the byte at `address`. */
 unsigned char *page_alias(uintptr_t address);
 bool page_is_shared(uintptr_t address);
-/* Whether two addresses' aliases are as far apart as they are. */
-bool pages_are_contiguous(uintptr_t a, uintptr_t b);
+/* The addresses whose aliases lie at the same distance as that of `address`. */
+struct range pages_contiguous_with(uintptr_t address);
+/* Some of the pages around `address` that are not shared. */
+struct range pages_unshared_around(uintptr_t address);
 
 /* These take whole pages. The first two open ones that are closed, or open only for reading. */
 void pages_open_to_read(struct range range);

@@ -45,6 +45,8 @@ struct instruction {
     int stub;         /* its number, or 0 if it has never had one */
     bool is_diverted; /* copies of it go through a stub */
     bool is_patched;
+    int memo; /* its number, or 0 if it has never had one */
+    bool uses_memo, was_stuck;
     uint16_t idle_runs, rescues, removals;
     /* Its latest copy. */
     struct fragment *fragment;
@@ -69,6 +71,12 @@ static inline uintptr_t instruction_end(const struct instruction *instruction)
 }
 
 /* Calls touch no memory here, so none is ever copied. */
+/* At least those that it writes. */
+static inline uint32_t registers_changed(const struct instruction *instruction)
+{
+    return instruction->uses | instruction->kills;
+}
+
 static inline bool is_call(const struct instruction *instruction)
 {
     (void)instruction;

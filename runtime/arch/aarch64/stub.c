@@ -271,6 +271,12 @@ bool stub_can_copy(const struct instruction *instruction, const uint8_t *at)
             instruction->target - (uintptr_t)at + JUMP_REACH < 2 * JUMP_REACH);
 }
 
+bool stub_can_remember(const struct instruction *instruction)
+{
+    (void)instruction;
+    return false;
+}
+
 struct copy stub_plan(struct instruction *const *nodes, size_t index)
 {
     return (struct copy){.instruction = nodes[index]};

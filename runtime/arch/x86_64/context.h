@@ -23,12 +23,12 @@
 #define CELL_GATE (-8)
 #define CELL_EVENT (-16)
 #define CELL_ADDRESS (-24)
-#define CELL_SPILL (-32)
 #define CELL_RAX (-40)
 #define CELL_FLAGS (-48)
 #define CELL_TARGET (-56)
 #define CELL_FS_BASE (-64)
-#define CELL_COUNTERS (-128) /* 32 bits for each stub, downwards */
+#define CELL_SPILLS (-192)   /* one for each register */
+#define CELL_COUNTERS (-256) /* 32 bits for each stub, downwards */
 
 #ifndef __ASSEMBLER__
 

@@ -7,7 +7,7 @@
 #include "instruction.h"
 
 /* No instruction needs more room than this, both parts together. */
-enum { LONGEST_COPY = 768 };
+enum { LONGEST_COPY = 1024 };
 enum { COUNTDOWN_LENGTH = 15 };
 
 /* One instruction's place in a fragment. */
@@ -21,11 +21,11 @@ struct copy {
     uint8_t *push;      /* where a call pushes its return address */
     uint8_t *branch;    /* the end of a direct jump or branch, whose offset is still to be set */
     /* Ends of the jumps from the main part to the part that is out of line. */
-    uint8_t *to_gate[10], *to_first_write[8], *checked;
+    uint8_t *to_gate[10], *to_first_write[8], *checked, *to_spill, *to_miss;
     uint8_t gate_jumps, first_write_jumps;
 
     uint8_t scratch;
-    bool spills, saves_flags;
+    bool spills, is_spare, saves_flags;
 };
 
 #endif

@@ -14,9 +14,17 @@
  *
  * A page that is not shared has no marks, so an access that runs over into one
  * always reaches the gate. T and the flags are saved only if they are live.
+ *
+ * A stub with a memo has those checks out of line, and begins instead with:
+ *
+ *         lea   operand, T
+ *         sub   start, T
+ *         cmp   length, T          ; jae to the next range
+ *         add   to, T
  */
 #include <string.h>
 
+#include "code/memo.h"
 #include "code/patch.h"
 #include "code/stub.h"
 
@@ -24,11 +32,13 @@ enum {
     GS = 0x65,
     FS = 0x64,
     OP_ADD = 0x03,
+    OP_SUB = 0x2b,
     OP_CMP = 0x3b,
     OP_TEST = 0x85,
     OP_STORE = 0x89,
     OP_LOAD = 0x8b,
     OP_LEA = 0x8d,
+    IF_NOT_BELOW = 0x3,
     IF_EQUAL = 0x4,
     IF_NOT_EQUAL = 0x5,
     IF_SIGN = 0x8,
@@ -81,6 +91,11 @@ static void emit_cell(uint8_t **at, bool wide, uint8_t opcode, unsigned reg, int
 {
     BYTES(at, GS, rex(wide, reg, 0, 0), opcode, modrm(0, reg, 4), 0x25);
     emit32(at, offset);
+}
+
+static int spill_cell(unsigned reg)
+{
+    return CELL_SPILLS + (int)(reg * sizeof(uintptr_t));
 }
 
 static void emit_jump_through(uint8_t **at, int offset)
@@ -214,6 +229,7 @@ static void choose_scratch(struct copy *copy, uint32_t live, uint32_t busy)
     uint32_t choices = dead ? dead : spare & ~busy ? spare & ~busy : spare;
     copy->scratch = (uint8_t)(31 - __builtin_clz(choices));
     copy->spills = !dead;
+    copy->is_spare = !(busy >> copy->scratch & 1);
     copy->saves_flags = live & LIVE_FLAGS && !copy->comparison;
 }
 
@@ -264,15 +280,56 @@ static void emit_checks(uint8_t **at, struct copy *copy)
     aim(not_shared, (uintptr_t)*at);
 }
 
+#define MEMO_CELL(copy, index, field)                                                              \
+    (memo_offset((copy)->instruction->memo) +                                                      \
+     (int)((index) * sizeof(struct memo_range) + offsetof(struct memo_range, field)))
+
+/* Translates the address in the scratch register, or jumps from where this returns. */
+static uint8_t *emit_memo_range(uint8_t **at, const struct copy *copy, size_t index)
+{
+    emit_cell(at, true, OP_SUB, copy->scratch, MEMO_CELL(copy, index, start));
+    emit_cell(at, true, OP_CMP, copy->scratch, MEMO_CELL(copy, index, length));
+    uint8_t *missed = emit_branch(at, IF_NOT_BELOW);
+    emit_cell(at, true, OP_ADD, copy->scratch, MEMO_CELL(copy, index, to));
+    return missed;
+}
+
+/* Tries the memo's other ranges, and then the usual checks, which never stop counting. */
+static void emit_memo_misses(uint8_t **at, struct copy *copy)
+{
+    uint8_t *missed = copy->to_miss, *checked = copy->checked;
+    for (size_t i = 1; i < MEMO_RANGES; i++) {
+        aim(missed, (uintptr_t)*at);
+        emit_cell(at, true, OP_ADD, copy->scratch, MEMO_CELL(copy, i - 1, start));
+        missed = emit_memo_range(at, copy, i);
+        emit_jump(at, (uintptr_t)checked);
+    }
+    aim(missed, (uintptr_t)*at);
+    if (copy->spills)
+        emit_cell(at, true, OP_LOAD, copy->scratch, spill_cell(copy->scratch));
+    emit_checks(at, copy);
+    emit_jump(at, (uintptr_t)checked);
+    copy->countdown = NULL;
+}
+
 static void emit_operand_stub(uint8_t **at, struct copy *copy)
 {
     const struct instruction *instruction = copy->instruction;
     unsigned scratch = copy->scratch;
-    if (copy->spills)
-        emit_cell(at, true, OP_STORE, scratch, CELL_SPILL);
     if (copy->saves_flags)
         emit_save_flags(at);
-    emit_checks(at, copy);
+    /* Storing what was just loaded would chain all runs together through memory. */
+    if (copy->spills) {
+        emit_cell(at, true, copy->is_spare ? OP_CMP : OP_STORE, scratch, spill_cell(scratch));
+        copy->to_spill = copy->is_spare ? emit_branch(at, IF_NOT_EQUAL) : NULL;
+    }
+    if (instruction->uses_memo) {
+        emit_address(at, scratch, instruction);
+        copy->to_miss = emit_memo_range(at, copy, 0);
+        copy->checked = *at;
+    } else {
+        emit_checks(at, copy);
+    }
     emit_restore_flags(at, copy);
     copy->access = *at;
     if (instruction->transfer == GOES_ON) {
@@ -282,7 +339,7 @@ static void emit_operand_stub(uint8_t **at, struct copy *copy)
         emit_cell(at, true, OP_STORE, scratch, CELL_TARGET);
     }
     if (copy->spills)
-        emit_cell(at, true, OP_LOAD, scratch, CELL_SPILL);
+        emit_cell(at, true, OP_LOAD, scratch, spill_cell(scratch));
     if (instruction->transfer != GOES_ON)
         emit_indirect(at, copy);
 }
@@ -327,6 +384,11 @@ bool stub_can_copy(const struct instruction *instruction, const uint8_t *at)
     const uintptr_t reach = 2 * GIB - 64 * MIB;
     return instruction->transfer != IMMOVABLE &&
            (!instruction->target || instruction->target - (uintptr_t)at + reach < 2 * reach);
+}
+
+bool stub_can_remember(const struct instruction *instruction)
+{
+    return instruction->form == FORM_OPERAND && !instruction->in_fs;
 }
 
 /*
@@ -391,6 +453,13 @@ uint8_t *stub_emit_rest(uint8_t **at, struct copy *copy)
     unsigned scratch = copy->scratch;
     if (!copy->access)
         return NULL;
+    if (copy->to_miss)
+        emit_memo_misses(at, copy);
+    if (copy->to_spill) {
+        aim(copy->to_spill, (uintptr_t)*at);
+        emit_cell(at, true, OP_STORE, scratch, spill_cell(scratch));
+        emit_jump(at, (uintptr_t)copy->to_spill);
+    }
     if (copy->first_write_jumps) {
         aim_all(copy->to_first_write, copy->first_write_jumps, *at);
         if (instruction->reads) {
@@ -412,11 +481,11 @@ uint8_t *stub_emit_rest(uint8_t **at, struct copy *copy)
     aim_all(copy->to_gate, copy->gate_jumps, *at);
     emit_restore_flags(at, copy);
     if (copy->spills)
-        emit_cell(at, true, OP_LOAD, scratch, CELL_SPILL);
+        emit_cell(at, true, OP_LOAD, scratch, spill_cell(scratch));
     emit_enter_gate(at, instruction);
 
     uint8_t *approved = *at;
-    emit_cell(at, true, OP_STORE, scratch, CELL_SPILL);
+    emit_cell(at, true, OP_STORE, scratch, spill_cell(scratch));
     emit_cell(at, true, OP_LOAD, scratch, CELL_ADDRESS);
     emit_jump(at, (uintptr_t)copy->access);
     return approved;
@@ -446,5 +515,5 @@ void stub_undo(const struct instruction *instruction, uint8_t spilled, struct co
 {
     (void)instruction;
     if (spilled != NO_REGISTER)
-        context->registers[spilled] = *cell(CELL_SPILL);
+        context->registers[spilled] = *cell(spill_cell(spilled));
 }
