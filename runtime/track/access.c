@@ -392,15 +392,28 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     return access.bytes && run_in_stub(context, instruction, &access);
 }
 
+/* Whether the segment is still touching new bytes of the page, which it may be about to overwrite.
+ */
+static bool is_filling(uintptr_t start)
+{
+    const struct page *page = page_at(start);
+    size_t before = page->snapshot->touched, touched = bytes_count_touched(start);
+    page->snapshot->touched = (uint32_t)touched;
+    return touched != before &&
+           touched < (page->touched_at_release ? page->touched_at_release : PAGE);
+}
+
 /* Opens the page if stubs are busy on it and that is likely to do no harm. */
 static bool cool(const struct context *context, uintptr_t address)
 {
     uintptr_t start = round_down(address, PAGE);
     struct page *page = page_at(start);
-    if (!page->snapshot)
-        return false;
     struct snapshot *snapshot = page->snapshot;
-    if (++snapshot->samples < (page->is_hot ? 2 : max(snapshot->samples_borne, HOT_SAMPLES)))
+    unsigned interval = page->is_hot ? 2 : HOT_SAMPLES / 2;
+    if (!snapshot || ++snapshot->samples < max(snapshot->next_look, interval))
+        return false;
+    snapshot->next_look = snapshot->samples + interval;
+    if (is_filling(start))
         return false;
     if (!bytes_can_release(start)) {
         EVENT_AT(context, EVENT_STUB, address);
@@ -408,11 +421,12 @@ static bool cool(const struct context *context, uintptr_t address)
     }
     /* A page that others may be changing unbeknown is not worth the risk for a small saving. */
     if (!page->is_hot && !page->suspects && page_is_changing(page)) {
-        snapshot->samples_borne = (uint32_t)(worker_task_ns() / SAMPLE_BORNE_NS);
-        if (snapshot->samples < snapshot->samples_borne)
+        snapshot->next_look = (uint32_t)(worker_task_ns() / SAMPLE_BORNE_NS);
+        if (snapshot->samples < snapshot->next_look)
             return false;
     }
     page->is_hot = true;
+    page->touched_at_release = snapshot->touched;
     page_release(start);
     return true;
 }

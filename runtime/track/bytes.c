@@ -107,6 +107,16 @@ static bool are_touched(uintptr_t page, bool start, bool end)
     return (!start || touched[0]) && (!end || touched[PAGE / 64 - 1]);
 }
 
+size_t bytes_count_touched(uintptr_t page)
+{
+    uint64_t touched[PAGE / 64];
+    size_t count = 0;
+    pack(seen(page), touched);
+    for (size_t i = 0; i < PAGE / 64; i++)
+        count += (size_t)__builtin_popcountll(touched[i]);
+    return count;
+}
+
 bool bytes_can_release(uintptr_t address)
 {
     const struct page *page = page_at(address);

@@ -20,6 +20,7 @@ void bytes_count_rest_as_read(uintptr_t page);
 void bytes_report_reads(uintptr_t page, unsigned flags);
 /* Also journals them. Returns whether there were any. */
 bool bytes_report_writes(uintptr_t page);
+size_t bytes_count_touched(uintptr_t page);
 /* Whether counting the untouched bytes as read is likely to do no harm. */
 bool bytes_can_release(uintptr_t page);
 /* Whether the segment has been through it from end to end. */

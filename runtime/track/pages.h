@@ -32,7 +32,7 @@ struct snapshot {
     uint64_t read[PAGE / 64];
     /* How a shared page is being used. */
     uint16_t next_read, streak;
-    uint32_t samples, samples_borne;
+    uint32_t samples, next_look, touched;
     struct snapshot *next_spare;
 };
 
@@ -49,6 +49,7 @@ struct page {
     bool was_shared;  /* and is again when the segment ends */
     uint8_t first_reads;
     uint32_t shared_in, changed_in, handed_in; /* tasks */
+    uint32_t touched_at_release; /* bytes, the last time that it was opened for being hot */
     struct lease lease;
     uint32_t reported_in, reported_at; /* an unchanged copy that is already in the task */
     struct snapshot *snapshot;         /* if writable, or shared and touched in this segment */

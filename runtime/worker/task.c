@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "chaos.h"
+#include "track/access.h"
 #include "track/pages.h"
 #include "track/report.h"
 #include "worker.h"
@@ -15,7 +16,8 @@ static bool checkpoint_is_due;
 /* All claims are void, and home has not yet said where to go on. */
 static bool is_suspended;
 
-/* Tasks in a row that have stopped at something that a worker cannot do, and the last of them. */
+/* Tasks in a row that have soon stopped at something that a worker cannot do, and the last of them.
+ */
 static uint64_t refusals, refused_claim;
 
 bool task_is_wanted(void)
@@ -139,7 +141,8 @@ static _Noreturn void stop(struct context *context)
 void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail)
 {
     EVENT_AT(context, EVENT_STOP, cause, detail, worker.mode == SCOUTING);
-    refusals = refused_claim + 1 == worker.lane->claimed ? refusals + 1 : 1;
+    bool is_early = worker_task_ns() <= schedule->instance_ns / 2;
+    refusals = is_early && refused_claim + 1 == worker.lane->claimed ? refusals + 1 : 1;
     refused_claim = worker.lane->claimed;
     stop(context);
 }
