@@ -1,8 +1,4 @@
-"""The checks that safety rests on: how mutate.py removes each, and which tests should notice.
-
-Two checks are missing, since no known program needs them: the comparison of the registers that
-calls preserve, which markers wipe, and that of heap spans, which each have one owner.
-"""
+"""The checks that safety rests on: how mutate.py removes each, and which tests should notice."""
 
 from __future__ import annotations
 
@@ -15,7 +11,7 @@ class Mutant:
     file: str  # below runtime/
     old: str
     new: str
-    tests: str  # words for run.py, tried in turn
+    tests: str  # words for run.py, or paths of unit tests, tried in turn
 
 
 MUTANTS = [
@@ -62,6 +58,9 @@ MUTANTS = [
     Mutant("compare-registers", "home/adopt.c",
            "return WRONG_REGISTERS;", ";",
            "programs/fp-rounding-mode"),
+    Mutant("compare-preserved-registers", "arch/x86_64/context.c",
+           "{r[RBP], r[RBX], r[R12], r[R13], r[R14], r[R15]}", "{r[RBP]}",
+           "programs/value-in-preserved-register"),
     Mutant("compare-place", "arch/x86_64/context.c",
            "{.pc = context->pc,", "{.pc = 0,",
            "programs/site-chosen"),
@@ -71,6 +70,21 @@ MUTANTS = [
     Mutant("compare-call-result", "arch/x86_64/context.c",
            ".result = r[RAX]", ".result = 0",
            "programs/short-write programs/full-disk"),
+    Mutant("compare-spans", "home/adopt.c",
+           ": WRONG_HEAP", ": VALID",
+           "tests/unit/spans"),
+    Mutant("span-is-free", "heap/span.c",
+           "if (place.span[i].block_size)", "if (false)",
+           "tests/unit/spans"),
+    Mutant("span-is-lent", "heap/span.c",
+           "return place.span->is_lent && ", "return ",
+           "tests/unit/spans"),
+    Mutant("span-has-block-size", "heap/span.c",
+           " && place.span->block_size == change->block_size", "",
+           "tests/unit/spans"),
+    Mutant("span-has-holes", "heap/span.c",
+           " && !clash;", ";",
+           "tests/unit/spans"),
     Mutant("mapping-of-modules", "home/collect.c",
            "joint != AT_CUT && survey_is_outdated()", "false",
            "programs/library-replaced"),

@@ -35,8 +35,12 @@ def prepare(copy: Path) -> None:
 
 
 def failures(copy: Path, word: str) -> list[str]:
+    words = [word]
+    if word.startswith("tests/unit/"):
+        build(copy, "make", f"-j{os.cpu_count()}", word)
+        words.append(f"--unit={word}")
     log = subprocess.run(
-        [sys.executable, "-B", SOURCE / "tests" / "run.py", word],
+        [sys.executable, "-B", SOURCE / "tests" / "run.py", *words],
         env=environment({"BOP_BUILD": str(copy)}),
         stdout=subprocess.PIPE,
         check=False,
