@@ -296,6 +296,10 @@ static struct process *process_of(struct inquiry *inquiry, const struct event *e
 static void take_event(struct inquiry *inquiry, const struct event *event)
 {
     struct process *process = inquiry->process = process_of(inquiry, event);
+    if (event->kind == EVENT_MAPS) {
+        process->memory.image = image_open(log_text(event));
+        APPEND(inquiry->causes.images, inquiry->causes.image_count, process->memory.image);
+    }
     memory_learn(&process->memory, event);
     inquiry->has_obstacle |= event->kind == EVENT_OBSTACLE;
     inquiry->region = regions_find(inquiry->regions, event);
@@ -391,6 +395,16 @@ struct causes causes_find(const struct log *log, const struct regions *regions)
     while (causes.count && !(causes.list[causes.count - 1].lost_ns > 0))
         causes.count--;
     free(inquiry.tried_ns);
+    for (size_t i = 0; i < inquiry.process_count; i++)
+        memory_free(&inquiry.processes[i].memory);
     free(inquiry.processes);
     return causes;
+}
+
+void causes_free(struct causes *causes)
+{
+    for (size_t i = 0; i < causes->image_count; i++)
+        image_close(causes->images[i]);
+    free(causes->images);
+    free(causes->list);
 }

@@ -54,8 +54,11 @@ struct cause {
 struct causes {
     struct cause *list; /* the costliest first, without those that cost next to nothing */
     size_t count;
+    Dwfl **images; /* which hold the names in the list */
+    size_t image_count;
 };
 
 struct causes causes_find(const struct log *log, const struct regions *regions);
+void causes_free(struct causes *causes);
 
 #endif

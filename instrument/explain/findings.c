@@ -133,7 +133,7 @@ json_t *findings_json(char **program, struct ending ending, const struct log *lo
         was_killed ? json_integer(WTERMSIG(ending.status)) : NULL, "seconds", ending.seconds,
         "cpu_seconds", ending.cpu_seconds, "obstacles", obstacles_json(program[0], log), "regions",
         list, "notes", notes_json(log, &regions, &causes));
-    free(causes.list);
+    causes_free(&causes);
     free(regions.list);
     free(regions.sites);
     return allocated(findings);

@@ -4,6 +4,7 @@
 #include "image.h"
 #include "log/log.h"
 #include "support/text.h"
+#include "variables.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -127,6 +128,20 @@ Dwfl *image_open(const char *maps)
     report_modules(image, maps);
     dwfl_attach_state(image, NULL, THREAD, &thread, NULL);
     return image;
+}
+
+static int forget_module(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr start,
+                         void *unused)
+{
+    (void)data, (void)name, (void)start, (void)unused;
+    variables_forget_module(module);
+    return DWARF_CB_OK;
+}
+
+void image_close(Dwfl *image)
+{
+    dwfl_getmodules(image, forget_module, NULL, 0);
+    dwfl_end(image);
 }
 
 static int note_frame(Dwfl_Frame *state, void *unused)

@@ -18,8 +18,10 @@ struct frame {
     uint64_t registers[SNAPSHOT_REGISTERS];
 };
 
-/* From the text of /proc/PID/maps. Files that cannot be read are left out. Never freed. */
+/* From the text of /proc/PID/maps. Files that cannot be read are left out. */
 Dwfl *image_open(const char *maps);
+/* Names that were read from the image end with it. */
+void image_close(Dwfl *image);
 
 /* Innermost first. Returns how many frames it found, which is at least one. */
 size_t image_unwind(Dwfl *image, const struct event *event, struct frame frames[MAX_FRAMES]);

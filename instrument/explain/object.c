@@ -57,12 +57,23 @@ static void learn_block(struct memory *memory, const struct event *event)
 
 void memory_learn(struct memory *memory, const struct event *event)
 {
-    if (event->kind == EVENT_MAPS)
-        memory->image = image_open(log_text(event));
-    else if (event->kind == EVENT_FRAME && log_snapshot(event))
+    if (event->kind == EVENT_FRAME && log_snapshot(event))
         APPEND(memory->frames, memory->frame_count, (struct marker_frame){.event = event});
     else if (event->kind == EVENT_BLOCK && event->data_size == BLOCK_CALLERS * sizeof(uintptr_t))
         learn_block(memory, event);
+}
+
+void memory_free(struct memory *memory)
+{
+    for (size_t i = 0; i < memory->frame_count; i++) {
+        free(memory->frames[i].own.list);
+        free(memory->frames[i].callers.list);
+    }
+    for (size_t i = 0; i < memory->block_count; i++)
+        free(memory->blocks[i].object);
+    free(memory->frames);
+    free(memory->blocks);
+    free(memory->sightings);
 }
 
 /* An event without a stack is taken to be where its instruction last was. */

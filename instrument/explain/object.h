@@ -27,7 +27,7 @@ struct object {
 
 /* What is known about a process's memory. Zeroed at first. */
 struct memory {
-    Dwfl *image;
+    Dwfl *image; /* not its own: processes can share one */
     struct marker_frame *frames;
     size_t frame_count;
     struct block *blocks;
@@ -36,8 +36,10 @@ struct memory {
     size_t sighting_count;
 };
 
-/* Takes in an event of kind EVENT_MAPS, EVENT_FRAME or EVENT_BLOCK; ignores others. */
+/* Takes in an event of kind EVENT_FRAME or EVENT_BLOCK; ignores others. */
 void memory_learn(struct memory *memory, const struct event *event);
+/* Places and objects that it has named stay valid, for as long as its images do. */
+void memory_free(struct memory *memory);
 
 /* For these two the memory must have an image. */
 struct place memory_place(struct memory *memory, const struct event *event);

@@ -112,6 +112,17 @@ const struct variables *variables_of_module(Dwfl_Module *module)
     return *kept = search.found;
 }
 
+void variables_forget_module(Dwfl_Module *module)
+{
+    void **kept;
+    dwfl_module_info(module, &kept, NULL, NULL, NULL, NULL, NULL, NULL);
+    struct variables *variables = *kept;
+    if (variables)
+        free(variables->list);
+    free(variables);
+    *kept = NULL;
+}
+
 static uintptr_t find_frame_base(const struct search *search, struct scopes *scopes)
 {
     Dwarf_Attribute attribute;

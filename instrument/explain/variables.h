@@ -22,6 +22,7 @@ struct variables {
 
 /* The globals and statics of a module. Read once. */
 const struct variables *variables_of_module(Dwfl_Module *module);
+void variables_forget_module(Dwfl_Module *module);
 /* Adds those that live in a function's frame. */
 void variables_add_frame(struct variables *variables, Dwfl *image, const struct frame *frame);
 
