@@ -15,6 +15,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import unittest
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +29,7 @@ import run
 import support
 import test_chaos
 import test_explain
+import test_memory
 import test_programs
 from support import SOURCE, Word
 from test_programs import PROGRAMS, Program
@@ -63,7 +65,24 @@ class Explained(test_explain.Planted):
         self.check_facts(self.source, facts, self.cause_in(self.build(), facts["kind"]))
 
 
-Case = Union[Program, Explained]
+class Limited(test_memory.Limit):
+    """The emulated machine has version 2 of the memory controller, whichever its host has."""
+
+    pause_ms = 4000
+
+    def id(self) -> str:
+        return f"cgroup2/{self._testMethodName}"
+
+    def make_cgroup(self) -> Path:
+        try:
+            group = super().make_cgroup()
+        except unittest.SkipTest as reason:
+            self.fail(reason)
+        self.assertEqual(int((group / "memory.max").read_text()), test_memory.LIMIT_MIB << 20)
+        return group
+
+
+Case = Union[Program, Explained, Limited]
 
 
 def cross_compiler(compiler: str) -> list[str]:
@@ -109,6 +128,7 @@ def choose(words: list[str]) -> tuple[list[str], list[Case]]:
     suites = [test_programs.load_tests(), test_chaos.load_tests()]
     cases: list[Case] = [case for suite in suites for case in suite if isinstance(case, Program)]
     cases += map(Explained, sorted(test_explain.PLANTED.glob("[!.]*.c*")))
+    cases += map(Limited, unittest.defaultTestLoader.getTestCaseNames(Limited))
     cases = [case for case in cases if wanted(case.id())]
     units = list(filter(wanted, os.environ.get("UNIT_TESTS", "").split()))
     return units[part - 1 :: parts], cases[part - 1 :: parts]

@@ -13,7 +13,12 @@ LIMIT_MIB = 128
 
 
 @support.needs_back_end
-class Memory(Comparison):
+class Limit(Comparison):
+    pause_ms = 300  # long enough for workers with no budget to fill the cgroup
+
+    def build(self) -> Path:
+        return self.compile(support.SAMPLES / "hungry.c")
+
     def make_cgroup(self) -> Path:
         """A limited child of our own cgroup, which lasts for this test."""
         membership = Path("/proc/self/cgroup").read_text()
@@ -32,10 +37,11 @@ class Memory(Comparison):
     def run_hungry(self, mebibytes: int) -> int:
         """Returns how many processes the kernel has killed."""
         group = self.make_cgroup()
-        words = [str(self.compile(support.SAMPLES / "hungry.c")), str(mebibytes)]
+        words = [str(self.build()), str(mebibytes)]
         limited = ["sh", "-c", 'echo $$ >"$0" && exec "$@"', str(group / "cgroup.procs"), *words]
         self.assert_same_and_adopts(
-            self.watch(limited, {}), lambda: self.watch(limited, support.speculating(3))
+            self.watch([*limited, "0"], {}),
+            lambda: self.watch([*limited, str(self.pause_ms)], support.speculating(3)),
         )
         files = [group / "memory.oom_control", group / "memory.events"]
         events = "".join(path.read_text() for path in files if path.exists())
@@ -47,6 +53,9 @@ class Memory(Comparison):
     def test_program_that_nearly_fills_its_cgroup_survives(self) -> None:
         self.run_hungry(LIMIT_MIB * 8 // 10)
 
+
+@support.needs_back_end
+class Score(Comparison):
     def test_kernel_would_kill_a_worker_first(self) -> None:
         def score(pid: int) -> str:
             try:
