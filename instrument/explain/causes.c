@@ -41,6 +41,8 @@ struct process {
     struct blame differing;    /* since the last loss */
     struct blame latest;       /* for the last failure, which voids the tasks after it */
     double lost_ns;            /* in the task in hand */
+    struct blame worst;        /* for its greatest loss, */
+    double worst_ns;           /* which is this */
     uint64_t fork_ns;          /* since its last task */
     bool is_unwatched;         /* the kernel does not tell which pages it writes */
     const struct event *stuck; /* a scout's stop that may be only the end of the loop */
@@ -188,8 +190,10 @@ static void note_loss(struct inquiry *inquiry, const struct event *event)
     double lost_ns = (double)event->values[1];
     charge(inquiry, blame, lost_ns);
     process->lost_ns += lost_ns;
-    if (is_at_marker || lost_ns > region_instance_ns(inquiry->region) / 4)
-        process->latest = blame;
+    if (lost_ns > process->worst_ns) {
+        process->worst = blame;
+        process->worst_ns = lost_ns;
+    }
 }
 
 static bool is_input(uint64_t call)
@@ -252,6 +256,8 @@ static void note_task(struct inquiry *inquiry, const struct event *task)
     const struct event *stop = log_note(inquiry->log, task, EVENT_STOP);
     double claimed_ns = (double)values[TASK_INSTANCES] * region_instance_ns(inquiry->region);
     *tried_ns(inquiry) += stop ? fmax(spent_ns, claimed_ns) : spent_ns;
+    if (has_failed)
+        process->latest = process->worst;
     /* On stale data a worker can stop anywhere. */
     if (stop && !has_failed)
         process->latest = blame_stop(inquiry, stop);
@@ -263,7 +269,7 @@ static void note_task(struct inquiry *inquiry, const struct event *task)
         charge_overheads(inquiry, task);
     if (!stop && !has_failed && values[TASK_ADOPTED_NS])
         process->latest.count = 0;
-    process->lost_ns = 0;
+    process->lost_ns = process->worst_ns = 0;
     process->fork_ns = 0;
 }
 
