@@ -10,6 +10,7 @@ import json
 import os
 import pty
 import re
+import resource
 import signal
 import subprocess
 import time
@@ -26,6 +27,9 @@ COMPILERS = {"gcc": {".c": "gcc", ".cc": "g++"}, "clang": {".c": "clang", ".cc":
 # With one worker, half of the work is the most that can be adopted.
 WELL_ADOPTED = 0.3
 TRIES = 4
+# With fewer cores than this to use, the default policy is right to speculate less.
+ENOUGH_CORES = 1.7
+PATIENCE_SECONDS = 30
 
 Json = dict[str, Any]
 
@@ -48,6 +52,15 @@ def marked_lines(source: Path) -> dict[str, int]:
     return marks
 
 
+def spare_seconds() -> float:
+    """A running total of CPU time that no other work has taken: our children's, and idle time."""
+    ours = {f"cpu{number}" for number in os.sched_getaffinity(0)}
+    rows = map(str.split, Path("/proc/stat").read_text().splitlines())
+    idle_ticks = sum(int(row[4]) + int(row[5]) for row in rows if row[0] in ours)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return idle_ticks / os.sysconf("SC_CLK_TCK") + used.ru_utime + used.ru_stime
+
+
 class Explaining(support.TestCase):
     """Causes are ranked by time, so the worker needs a core to itself."""
 
@@ -65,11 +78,17 @@ class Explaining(support.TestCase):
         return report
 
     def explain_until(self, is_expected: Callable[[Json], object], program: Path) -> Json:
-        """Other work on the machine can spoil the timings of a run."""
-        for _ in range(TRIES):
+        """Other work can spoil the timings of a run. One that it has crowded out is no try."""
+        give_up = time.monotonic() + PATIENCE_SECONDS
+        tries = 0
+        while True:
+            start, spare = time.monotonic(), spare_seconds()
             if is_expected(report := self.explain(program)):
                 return report
-        self.fail(json.dumps(report, indent=1))
+            cores = (spare_seconds() - spare) / (time.monotonic() - start)
+            tries += cores >= ENOUGH_CORES or start > give_up
+            if tries == TRIES:
+                self.fail(f"with {cores:.1f} cores to use: {json.dumps(report, indent=1)}")
 
     def cause_in(self, program: Path, kind: str = "dependence") -> Json:
         return first_cause(self.explain_until(lambda r: first_cause(r)["kind"] == kind, program))
