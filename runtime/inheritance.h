@@ -28,7 +28,7 @@ struct mapping {
 };
 
 struct inheritance {
-    struct context context;
+    struct outset outset;
     struct schedule *schedule;
     int home, task_file, watch_file;
     unsigned lane;

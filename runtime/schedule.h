@@ -72,18 +72,28 @@ struct lore {
     struct lore_page pages[MAX_LORE_PAGES];
 };
 
-/* Home's state at the start of an instance, as far as workers are likely to have it wrong. */
-struct correction {
-    uint64_t instance;
+struct page_copy {
+    uintptr_t address;
+    unsigned char bytes[PAGE];
+};
+
+/*
+ * Home just after a begin marker. Workers may be sent there when home is further on, and a
+ * compiler may advance the loop's counter even before the body, so the frame's ends come too.
+ */
+struct outset {
     struct context context;
     struct flow flow;
+    struct page_copy frame[2];
+};
+
+/* Home's state at the start of an instance, as far as workers are likely to have it wrong. */
+struct correction {
+    struct outset outset;
     struct gap_cursors cursors;
     int64_t offsets[MAX_FILES]; /* of the files in `files_read`; negative if unknown */
     uint32_t page_count;
-    struct page_copy {
-        uintptr_t address;
-        unsigned char bytes[PAGE];
-    } pages[MAX_LORE_PAGES + 2];
+    struct page_copy pages[MAX_LORE_PAGES];
 };
 
 /* What a pipe held when home began an instance. `version` is odd while it changes. */

@@ -276,15 +276,11 @@ static bool copy_page(const void *argument)
     return true;
 }
 
-void lore_correct(struct correction *correction, uintptr_t sp)
+void lore_correct(struct correction *correction)
 {
     correction->page_count = 0;
     for (size_t i = 0; i < lore.count; i++)
         guard_run(copy_page, &(struct copying){correction, lore.pages[i].address});
-    uintptr_t frame_pages[] = {round_down(flow.frame, PAGE), round_down(sp, PAGE)};
-    for (size_t i = 0; i < (frame_pages[0] == frame_pages[1] ? 1U : 2U); i++)
-        if (find(frame_pages[i]) == lore.count)
-            guard_run(copy_page, &(struct copying){correction, frame_pages[i]});
 }
 
 bool lore_is_watching(void)

@@ -30,7 +30,7 @@ void lore_after_take_over(bool has_failed);
 void lore_age(void);
 void lore_publish(void);
 /* Copies the pages that workers may have wrong. */
-void lore_correct(struct correction *correction, uintptr_t sp);
+void lore_correct(struct correction *correction);
 
 bool lore_is_watching(void);
 /* Whether a watched byte has changed since the last call or correction. */

@@ -48,11 +48,8 @@ static struct {
     uint64_t instance, ns;
 } timed;
 
-/* The last at which home began to adopt. */
-static struct {
-    struct context context;
-    struct flow flow;
-} marker;
+/* The last marker at which home was about to decide, or to adopt part of a long instance. */
+static struct outset outset;
 
 uint64_t home_clock(void)
 {
@@ -121,15 +118,24 @@ void plan_note_run(uint64_t next_instance)
     timed.region = NULL;
 }
 
-static void correct(const struct context *context)
+static void note_outset(const struct context *context)
+{
+    memcpy(&outset.context, context, CALL_CONTEXT_SIZE);
+    outset.flow = flow;
+    for (size_t i = 0; i < COUNT_OF(outset.frame); i++) {
+        struct page_copy *copy = &outset.frame[i];
+        copy->address = round_down(i ? flow.frame : context_sp(context), PAGE);
+        memcpy(copy->bytes, (const void *)copy->address, PAGE);
+    }
+}
+
+static void correct(void)
 {
     struct correction *correction = &schedule->correction;
-    correction->instance = flow.instance;
-    memcpy(&correction->context, context, CALL_CONTEXT_SIZE);
-    correction->flow = flow;
+    correction->outset = outset;
     correction->cursors = gap_cursors;
     inputs_note_offsets(correction->offsets);
-    lore_correct(correction, context_sp(context));
+    lore_correct(correction);
     schedule->corrected = schedule->epoch + 1;
     stats.corrections++;
     EVENT(EVENT_CORRECTION, correction->page_count);
@@ -161,11 +167,11 @@ static bool needs_fork(void)
            (collect_need && is_fork_cheap());
 }
 
-static void speculate(const struct context *context)
+static void speculate(void)
 {
     last_speculated_ns = entered_ns;
     if (needs_fork()) {
-        if (team_obstacle || !team_start(context)) {
+        if (team_obstacle || !team_start(&outset)) {
             plan.region->declined =
                 RETRY_AFTER + team_start_ns * 100 / max(plan.region->instance_ns, 1000);
             return;
@@ -177,7 +183,7 @@ static void speculate(const struct context *context)
     }
     schedule->position = flow.instance;
     if (collect_need) {
-        correct(context);
+        correct();
         new_epoch();
         collect_need = NEED_NOTHING;
     }
@@ -251,15 +257,15 @@ static bool note_visit(struct region *region)
     return was_loop;
 }
 
-/* Asks the policy, and brings the workers into line with its answer. `context` is a marker's. */
-static void decide(const struct context *context)
+/* Asks the policy, and brings the workers into line with its answer. */
+static void decide(void)
 {
     struct region *region = plan.region;
     if (schedule && collect_need)
         collect_cancel(region, false);
     bool may_speculate = !plan.is_declined && region_may_speculate(region, needs_fork());
     if (may_speculate)
-        speculate(context);
+        speculate();
     else
         decline();
     plan.is_speculating = may_speculate && schedule;
@@ -276,8 +282,8 @@ static void decide(const struct context *context)
 static void decide_midway(void)
 {
     struct flow now = flow;
-    flow = marker.flow;
-    decide(&marker.context);
+    flow = outset.flow;
+    decide();
     flow = now;
 }
 
@@ -295,7 +301,7 @@ void home_resume(struct context *context)
         count_overhead();
         collect_tidy();
         if (collect_need && plan.is_speculating && flow.frame &&
-            flow.instance == marker.flow.instance &&
+            flow.instance == outset.flow.instance &&
             plan.region->instance_ns > WORTH_DECIDING_MIDWAY_NS)
             decide_midway();
         else if (plan.is_speculating && !collect_need && !timed.region && flow.frame)
@@ -336,11 +342,10 @@ void home_arrive(struct context *context)
             team_notify();
         const struct segment *segment = collect_at_marker(region);
         errno = saved;
-        if (segment) {
-            memcpy(&marker.context, context, CALL_CONTEXT_SIZE);
-            marker.flow = flow;
+        if (segment && region->instance_ns > WORTH_DECIDING_MIDWAY_NS)
+            note_outset(context);
+        if (segment)
             chain_run(segment, context);
-        }
         count_overhead();
         collect_tidy();
     }
@@ -348,8 +353,10 @@ void home_arrive(struct context *context)
     /* Home runs this instance itself. */
     if (is_new_phase && schedule && !collect_has_task())
         begin_phase(region);
-    if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit)
-        decide(context);
+    if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit) {
+        note_outset(context);
+        decide();
+    }
     errno = saved;
     timed.region = region;
     timed.instance = flow.instance;

@@ -220,7 +220,7 @@ static int borrow_watch_file(void)
     return file;
 }
 
-static void prepare_and_fork(const struct context *context, int programs_errno)
+static void prepare_and_fork(const struct outset *outset, int programs_errno)
 {
     uintptr_t shared = (uintptr_t)schedule;
     if (!survey_mappings((struct range){shared, shared + schedule_size()}))
@@ -228,7 +228,7 @@ static void prepare_and_fork(const struct context *context, int programs_errno)
     if (inheritance.watch_file < 0 && written_is_worth_watching())
         reap(true);
     inheritance.watch_file = written_watch(inheritance.watch_file);
-    inheritance.context = *context;
+    inheritance.outset = *outset;
     inheritance.overlap_clocks = home_settings.overlap_clocks;
     OS(sched_getaffinity, 0, sizeof inheritance.cores, &inheritance.cores);
     schedule->position = flow.instance;
@@ -242,7 +242,7 @@ static void prepare_and_fork(const struct context *context, int programs_errno)
     fork_workers();
 }
 
-static void start(const struct context *context)
+static void start(const struct outset *outset)
 {
     int programs_errno = errno;
     const char *obstacle = find_obstacle();
@@ -259,13 +259,13 @@ static void start(const struct context *context)
     if (inheritance.task_file < 0)
         return;
     team_generation++;
-    prepare_and_fork(context, programs_errno);
+    prepare_and_fork(outset, programs_errno);
     OS(close, inheritance.task_file);
     if (!await_workers())
         team_end(true);
 }
 
-bool team_start(const struct context *context)
+bool team_start(const struct outset *outset)
 {
     inheritance.forked_ns = home_clock();
     guard_lower();
@@ -274,7 +274,7 @@ bool team_start(const struct context *context)
     if (OS(getpid, 0) != inheritance.home)
         worker_count = child_count = 0;
     inheritance.home = (int)OS(getpid, 0);
-    start(context);
+    start(outset);
     if (inheritance.watch_file >= 0)
         OS(close, inheritance.watch_file);
     team_start_ns = home_clock() - inheritance.forked_ns;

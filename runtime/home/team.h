@@ -14,7 +14,7 @@ extern uint64_t team_start_ns;
 extern const char *team_obstacle;
 
 /* At a marker, with signals held. Ends any workers that there are first. */
-bool team_start(const struct context *context);
+bool team_start(const struct outset *outset);
 /* With `wait`, no trace of any worker is left when this returns. */
 void team_end(bool wait);
 /* Ends the workers for good. */

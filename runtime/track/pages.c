@@ -320,6 +320,12 @@ void pages_poke(uintptr_t address, const void *bytes, size_t size)
         map_protect(start, PAGE, protection_of(start, page));
 }
 
+void pages_poke_copies(const struct page_copy *copies, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pages_poke(round_down(copies[i].address, PAGE), copies[i].bytes, PAGE);
+}
+
 void pages_peek(void *to, uintptr_t address, size_t size)
 {
     uintptr_t start = round_down(address, PAGE);

@@ -107,6 +107,7 @@ void pages_forget(struct range range);
 
 /* Between segments: sets bytes without tracking them. They lie within one page. */
 void pages_poke(uintptr_t address, const void *bytes, size_t size);
+void pages_poke_copies(const struct page_copy *copies, size_t count);
 /* Reads without tracking, for a guess. */
 void pages_peek(void *to, uintptr_t address, size_t size);
 

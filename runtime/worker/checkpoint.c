@@ -95,23 +95,23 @@ void checkpoint_correct(struct context *context)
     const struct correction *correction = &schedule->correction;
     struct entry ours, homes;
     context_entry(context, &ours);
-    context_entry(&correction->context, &homes);
-    if (flow.instance != correction->instance || !entries_agree_on_place(&ours, &homes)) {
+    context_entry(&correction->outset.context, &homes);
+    if (flow.instance != correction->outset.flow.instance ||
+        !entries_agree_on_place(&ours, &homes)) {
         if (schedule->epoch != worker.epoch) /* the correction is being replaced */
             return;
         flow.instance = 0;
         worker_give_up();
     }
     record_nothing();
-    memcpy(context, &correction->context, CALL_CONTEXT_SIZE);
+    memcpy(context, &correction->outset.context, CALL_CONTEXT_SIZE);
     context_install(context);
-    flow = correction->flow;
+    flow = correction->outset.flow;
     gap_cursors = correction->cursors;
     files_correct(correction->offsets);
     pages_learn(&schedule->lore);
-    for (size_t i = 0; i < min(correction->page_count, COUNT_OF(correction->pages)); i++)
-        pages_poke(round_down(correction->pages[i].address, PAGE), correction->pages[i].bytes,
-                   PAGE);
+    pages_poke_copies(correction->pages, min(correction->page_count, COUNT_OF(correction->pages)));
+    pages_poke_copies(correction->outset.frame, COUNT_OF(correction->outset.frame));
     while (first != end)
         drop_last();
     checkpoint_take(context);

@@ -106,11 +106,14 @@ void worker_start(void)
     report_start(rseq, inheritance.task_limit);
     fresh_start(inheritance.lane);
     take_hooks();
+    for (size_t i = 0; i < COUNT_OF(inheritance.outset.frame); i++)
+        memcpy((void *)inheritance.outset.frame[i].address, inheritance.outset.frame[i].bytes,
+               PAGE);
     flow_peek = pages_peek;
     if (!confine_signals() || !arch_forbid_clock() || !map_protect_all() || !confine_calls())
         announce(WORKER_BROKEN);
 
-    struct context *context = &inheritance.context;
+    struct context *context = &inheritance.outset.context;
     pages_learn(&schedule->lore);
     /* Markers look at it untracked, which is slow on a closed page. */
     page_share(round_down(flow.frame, PAGE));

@@ -36,8 +36,8 @@ static void start_over_if_asked(struct context *context)
     claim_finish();
     correction_is_due = schedule->corrected == epoch;
     is_suspended = !correction_is_due;
-    if (correction_is_due && flow.instance > schedule->correction.instance)
-        checkpoint_restore(context, schedule->correction.instance, false);
+    if (correction_is_due && flow.instance > schedule->correction.outset.flow.instance)
+        checkpoint_restore(context, schedule->correction.outset.flow.instance, false);
 }
 
 static void skip_to(struct context *context, uint64_t instance)
@@ -85,8 +85,8 @@ void task_arrive(struct context *context)
         worker.is_kicked = false;
         start_over_if_asked(context);
         if (correction_is_due) {
-            if (flow.instance < schedule->correction.instance) {
-                skip_to(context, schedule->correction.instance);
+            if (flow.instance < schedule->correction.outset.flow.instance) {
+                skip_to(context, schedule->correction.outset.flow.instance);
                 return;
             }
             correction_is_due = false;
