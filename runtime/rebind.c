@@ -214,6 +214,18 @@ bool rebind_is_imported(const char *name)
     return request.original;
 }
 
+static int visit_earlier(struct dl_phdr_info *module, size_t size, void *request)
+{
+    return protection_at(module, (uintptr_t)visit) || visit(module, size, request);
+}
+
+bool rebind_is_defined_earlier(const char *name)
+{
+    struct request request = {.name = name, .apply = find_export};
+    dl_iterate_phdr(visit_earlier, &request);
+    return request.original;
+}
+
 bool rebind_everywhere(const struct rebinding *list, size_t count)
 {
     struct request request = {.list = list, .count = count, .apply = replace_everything};

@@ -17,6 +17,57 @@ print(mmap.mmap(-1, 9000).read(3), ctypes.CDLL(None).printf(b"%d %s\\n", 1, b"tw
 print(subprocess.run(["echo", "child"], capture_output=True), os.listdir("/proc/self/fd"))
 """
 
+MARKED_LIBRARY = """
+#include <bop.h>
+#include "work.h"
+static uint64_t out[40];
+void run(void)
+{
+    for (int i = 0; i < 40; i++) {
+        BeginPPR();
+        out[i] = work(i, 1000);
+        EndPPR();
+    }
+    show("out", out, 40);
+}
+"""
+CALLER = "void run(void); int main(void) { run(); }"
+LOADER = """
+#include <dlfcn.h>
+#include "work.h"
+int main(int argc, char **argv)
+{
+    void *library = dlopen(argv[argc - 1], RTLD_NOW);
+    ((void (*)(void))dlsym(library, "run"))();
+    dlclose(library);
+    free(opaque(malloc(1)));
+}
+"""
+
+
+@support.needs_back_end
+class LoadedAfterTheCLibrary(Comparison):
+    """Only a shared library of the program's is linked with the runtime."""
+
+    def setUp(self) -> None:
+        super().setUp()
+        flags = ["-O2", "-shared", "-fPIC", "-Wl,--no-as-needed", str(support.LIBRARY)]
+        flags += [f"-Wl,-rpath,{support.LIBRARY.parent}"]
+        self.library = str(self.compile(self.write("marked.c", MARKED_LIBRARY), flags))
+
+    def assert_right(self, command: list[str]) -> None:
+        expected = self.watch(command, {"BOP_WORKERS": "0"})
+        self.assertEqual(expected.status, 0, expected.files["stderr"])
+        actual = self.watch(command, {"BOP_WORKERS": "1", "BOP_POLICY": "always"})
+        self.assert_same(expected, actual, "with a worker")
+        self.assert_same_and_adopts(expected, lambda: self.watch(command, support.speculating()))
+
+    def test_as_a_dependency(self) -> None:
+        self.assert_right([str(self.compile(self.write("caller.c", CALLER), [self.library]))])
+
+    def test_by_dlopen_and_unloaded_again(self) -> None:
+        self.assert_right([str(self.compile(self.write("loader.c", LOADER))), self.library])
+
 
 @support.needs_back_end
 class Preloaded(Comparison):

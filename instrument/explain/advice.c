@@ -193,6 +193,7 @@ struct advice advice_for_obstacle(const char *why)
         {"threads", "threads", "Run the marked loop before the program starts its first thread."},
         {"no workers", "no-workers", "Allow it a second core, or ask for some with --workers."},
         {"sanitizer", "sanitizer", "Build it without -fsanitize, and run it by itself."},
+        {"loaded after", "not-loaded", "Preload it, or link the program itself with it."},
         {"restricts", "limit", "Run the marked loop before the program sets limits or filters."},
         {"limit", "limit", "Lift the limits that ulimit -v, -d and -f set."},
         {"", "kernel", "Use a recent Linux with /proc mounted and seccomp filters allowed."},
