@@ -1,5 +1,6 @@
 #include "rebind.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -231,6 +232,36 @@ bool rebind_everywhere(const struct rebinding *list, size_t count)
     struct request request = {.list = list, .count = count, .apply = replace_everything};
     dl_iterate_phdr(visit, &request);
     return !request.has_failed;
+}
+
+/* The program is the first module. */
+static int bypass_program(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    struct dl_phdr_info *program = argument;
+    (void)size;
+    if (!program->dlpi_phdr)
+        *program = *module;
+    if (!protection_at(module, (uintptr_t)visit))
+        return 0;
+    struct tables own = read_tables(module);
+    for (size_t table = 0; table < 2; table++)
+        for (size_t i = 0; i < own.relocation_bytes[table] / sizeof(ElfW(Rela)); i++) {
+            const ElfW(Rela) *relocation = &own.relocations[table][i];
+            const ElfW(Sym) *symbol = &own.symbols[ELF64_R_SYM(relocation->r_info)];
+            uintptr_t *slot = (uintptr_t *)(module->dlpi_addr + relocation->r_offset);
+            if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || !protection_at(program, *slot))
+                continue;
+            uintptr_t next = (uintptr_t)dlsym(RTLD_NEXT, own.names + symbol->st_name);
+            if (next)
+                store(&(struct request){0}, module, slot, next);
+        }
+    return 1;
+}
+
+/* A program may have a `read` or a `close` of its own, which the runtime must not call. */
+static __attribute__((constructor(101))) void bind_own_calls(void)
+{
+    dl_iterate_phdr(bypass_program, &(struct dl_phdr_info){0});
 }
 
 /* The modules that the program started with, whose symbols are all global. */
