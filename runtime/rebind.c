@@ -215,6 +215,18 @@ bool rebind_is_imported(const char *name)
     return request.original;
 }
 
+static int holds_both(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    const uintptr_t *addresses = argument;
+    (void)size;
+    return protection_at(module, addresses[0]) && protection_at(module, addresses[1]);
+}
+
+bool rebind_share_module(uintptr_t a, uintptr_t b)
+{
+    return dl_iterate_phdr(holds_both, (uintptr_t[]){a, b});
+}
+
 static int visit_earlier(struct dl_phdr_info *module, size_t size, void *request)
 {
     return protection_at(module, (uintptr_t)visit) || visit(module, size, request);

@@ -13,6 +13,7 @@ void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement);
 /* Likewise for the program's own calls, but not for the pointers that it takes to the function. */
 void rebind_program_call(const char *name, uintptr_t replacement);
 bool rebind_is_imported(const char *name);
+bool rebind_share_module(uintptr_t a, uintptr_t b);
 /* Whether a module that was loaded before this library defines `name`. */
 bool rebind_is_defined_earlier(const char *name);
 

@@ -11,6 +11,9 @@
 #include "rebind.h"
 #include "schedule.h"
 
+/* An allocator need not have malloc_usable_size, and the C library's cannot measure its blocks. */
+static bool can_measure;
+
 static bool is_scouted(void)
 {
     return !flow.frame && schedule && __libc_single_threaded;
@@ -49,7 +52,7 @@ static void *home_realloc(void *block, size_t size)
     if (!block)
         return home_malloc(size);
     bool is_ours = span_owns((uintptr_t)block);
-    if (!is_ours && (!size || size > GAP_LARGEST || !is_scouted()))
+    if (!is_ours && (!size || size > GAP_LARGEST || !is_scouted() || !can_measure))
         return NEXT(realloc)(block, size);
     size_t old = home_usable_size(block);
     if (size && size <= old && size >= old / 4)
@@ -125,6 +128,7 @@ static __attribute__((constructor)) void step_aside(void)
 
 bool malloc_take_over(void)
 {
+    can_measure = rebind_share_module(hook_next[HOOK_malloc], hook_next[HOOK_malloc_usable_size]);
     hook_slots[HOOK_malloc] = (uintptr_t)home_malloc;
     hook_slots[HOOK_calloc] = (uintptr_t)home_calloc;
     hook_slots[HOOK_realloc] = (uintptr_t)home_realloc;
