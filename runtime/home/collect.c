@@ -344,7 +344,8 @@ const struct segment *collect_at_marker(struct region *region)
 
 const struct segment *collect_following(enum joint joint)
 {
-    if (!collect_has_task() || hand.next == hand.last || hand.next->start != joint)
+    if (!collect_has_task() || collect_need == NEED_FORK || hand.next == hand.last ||
+        hand.next->start != joint)
         return NULL;
     /* Code and constants are not checked by value. */
     if (joint != AT_CUT && survey_is_outdated()) {

@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "collect.h"
 #include "events.h"
 #include "home.h"
 #include "layout.h"
@@ -103,6 +104,12 @@ void home_foresee(long number, const uintptr_t *arguments)
         return;
     uint64_t mask;
     OS(rt_sigprocmask, SIG_BLOCK, &home_held_signals, &mask, sizeof mask);
-    team_end(response != FORK_AGAIN);
+    if (response >= VANISH) {
+        team_end(true);
+    } else {
+        /* The caller may be the allocator or a handler, and the runtime halfway through a task. */
+        team_kill(response != FORK_AGAIN);
+        collect_need = schedule ? NEED_FORK : collect_need;
+    }
     OS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }

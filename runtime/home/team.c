@@ -96,6 +96,17 @@ void team_end(bool wait)
         reap(wait);
 }
 
+void team_kill(bool wait)
+{
+    siginfo_t end;
+    if (OS(getpid, 0) != inheritance.home)
+        return;
+    for (size_t i = 0; i < child_count; i++)
+        if (OS(kill, children[i], SIGKILL) == 0 && wait)
+            while (OS(waitid, P_PID, children[i], &end, WEXITED | WNOWAIT | __WCLONE) == -EINTR)
+                continue;
+}
+
 void team_forbid(const char *why)
 {
     team_obstacle = why;

@@ -17,6 +17,11 @@ extern const char *team_obstacle;
 bool team_start(const struct outset *outset);
 /* With `wait`, no trace of any worker is left when this returns. */
 void team_end(bool wait);
+/*
+ * Kills the workers, but leaves their ids and the shared memory valid until `team_end`. With
+ * `wait`, they hold nothing any more when this returns.
+ */
+void team_kill(bool wait);
 /* Ends the workers for good. */
 void team_forbid(const char *why);
 
