@@ -25,6 +25,7 @@ struct mapping {
     bool is_anonymous;
     bool has_variables; /* a module's few pages, which hold a little of everything */
     bool is_executable;
+    bool holds_object; /* of the program's: an open file, with its locks, or a System V segment */
 };
 
 struct inheritance {

@@ -18,12 +18,18 @@
 #include "team.h"
 #include "written.h"
 
-enum response { CARRY_ON, FORK_AGAIN, STOP_WATCHING, VANISH, NEVER_AGAIN };
+enum response { CARRY_ON, FORK_AGAIN, LET_GO, STOP_WATCHING, VANISH, NEVER_AGAIN };
 
 static enum response respond_to_change(uintptr_t address, size_t size)
 {
     struct range range = {address, address + size};
     return schedule && survey_is_relied_on(range) ? FORK_AGAIN : CARRY_ON;
+}
+
+static enum response respond_to_removal(uintptr_t address, size_t size)
+{
+    struct range range = {address, address + size};
+    return survey_holds_object(range) ? LET_GO : respond_to_change(address, size);
 }
 
 static enum response respond_to_mapping(const uintptr_t *arguments)
@@ -32,10 +38,12 @@ static enum response respond_to_mapping(const uintptr_t *arguments)
     if (arguments[0] &&
         ranges_overlap((struct range){arguments[0], arguments[0] + arguments[1]}, RESERVED_RANGE))
         return NEVER_AGAIN;
+    enum response response =
+        flags & MAP_FIXED ? respond_to_removal(arguments[0], arguments[1]) : CARRY_ON;
     /* Two addresses that a worker takes for private could become the same memory. */
     if (flags & MAP_SHARED && arguments[2] & PROT_WRITE)
-        return FORK_AGAIN;
-    return flags & MAP_FIXED ? respond_to_change(arguments[0], arguments[1]) : CARRY_ON;
+        return (enum response)max(response, FORK_AGAIN);
+    return response;
 }
 
 static enum response respond(long number, const uintptr_t *arguments)
@@ -47,12 +55,15 @@ static enum response respond(long number, const uintptr_t *arguments)
         return (int)arguments[2] == MADV_WIPEONFORK ? STOP_WATCHING
                                                     : respond_to_change(arguments[0], arguments[1]);
     case SYS_munmap:
+        return respond_to_removal(arguments[0], arguments[1]);
+    case SYS_shmdt:
+        return respond_to_removal(arguments[0], 1);
     case SYS_mprotect:
         return respond_to_change(arguments[0], arguments[1]);
     case SYS_mremap:
         return arguments[3] & MREMAP_FIXED || !arguments[1]
-                   ? FORK_AGAIN
-                   : respond_to_change(arguments[0], arguments[1]);
+                   ? LET_GO
+                   : respond_to_removal(arguments[0], arguments[1]);
     case SYS_shmat:
         return FORK_AGAIN;
     /* No signal, not even that of a parent's death, reaches a worker of another user. */

@@ -133,6 +133,15 @@ bool survey_is_relied_on(struct range range)
     return false;
 }
 
+bool survey_holds_object(struct range range)
+{
+    for (size_t i = 0; i < inheritance.mapping_count; i++)
+        if (inheritance.mappings[i].holds_object &&
+            ranges_overlap(inheritance.mappings[i].range, range))
+            return true;
+    return false;
+}
+
 static bool is_trusted(struct range range)
 {
     /* The kernel joins neighbouring parts that have the same protection. */
@@ -179,9 +188,13 @@ static struct mapping classify(struct range range, const char *access, const cha
     bool has_variables =
         data && range.end <= data->end &&
         (is_anonymous ? data != module_data && size <= FEW_ZEROED : size <= FEW_VARIABLES);
-    return (struct mapping){
-        range,        (uint8_t)kind, is_writable && !is_shared && kind != MAPPING_FORBIDDEN,
-        is_anonymous, has_variables, .is_executable = access[2] == 'x'};
+    return (struct mapping){range,
+                            (uint8_t)kind,
+                            is_writable && !is_shared && kind != MAPPING_FORBIDDEN,
+                            is_anonymous,
+                            has_variables,
+                            .is_executable = access[2] == 'x',
+                            .holds_object = !is_anonymous};
 }
 
 static bool add(struct mapping mapping, struct range part)

@@ -15,5 +15,7 @@ bool survey_is_outdated(void);
 bool survey_mappings(struct range spared);
 /* Whether workers rely on anything in `range` staying as it is. */
 bool survey_is_relied_on(struct range range);
+/* Whether the last workers' copy of anything in `range` keeps a file or a segment in use. */
+bool survey_holds_object(struct range range);
 
 #endif
