@@ -20,6 +20,9 @@
 
 enum response { CARRY_ON, FORK_AGAIN, LET_GO, STOP_WATCHING, VANISH, NEVER_AGAIN };
 
+/* The last team that has seen a shared mapping made, which mprotect could make writable. */
+static uint64_t shared_in;
+
 static enum response respond_to_change(uintptr_t address, size_t size)
 {
     struct range range = {address, address + size};
@@ -59,7 +62,9 @@ static enum response respond(long number, const uintptr_t *arguments)
     case SYS_shmdt:
         return respond_to_removal(arguments[0], 1);
     case SYS_mprotect:
-        return respond_to_change(arguments[0], arguments[1]);
+        return arguments[2] & PROT_WRITE && shared_in == team_generation
+                   ? FORK_AGAIN
+                   : respond_to_change(arguments[0], arguments[1]);
     case SYS_mremap:
         return arguments[3] & MREMAP_FIXED || !arguments[1]
                    ? LET_GO
@@ -99,12 +104,15 @@ static enum response respond(long number, const uintptr_t *arguments)
 
 bool home_must_foresee(long number, const uintptr_t *arguments)
 {
-    return respond(number, arguments) != CARRY_ON;
+    /* A worker does not know what home has mapped since the fork. */
+    return number == SYS_mprotect || respond(number, arguments) != CARRY_ON;
 }
 
 void home_foresee(long number, const uintptr_t *arguments)
 {
     enum response response = respond(number, arguments);
+    if (number == SYS_mmap && arguments[3] & MAP_SHARED)
+        shared_in = team_generation;
     if (response == STOP_WATCHING)
         written_disable();
     if (response == NEVER_AGAIN)
