@@ -195,6 +195,13 @@ static void fork_workers(void)
     schedule->lane_count = (unsigned)worker_count;
 }
 
+bool team_is_misplaced(void)
+{
+    cpu_set_t cores = inheritance.cores;
+    OS(sched_getaffinity, 0, sizeof cores, &cores);
+    return !CPU_EQUAL(&cores, &inheritance.cores);
+}
+
 bool team_has_lost(unsigned lane)
 {
     siginfo_t change = {0};
