@@ -4,6 +4,7 @@
 #include <linux/userfaultfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "inheritance.h"
@@ -140,6 +141,9 @@ static long open_pagemap(void)
 static int open_userfaultfd(void)
 {
     struct uffdio_api api = {UFFD_API, FEATURE_ASYNC | FEATURE_UNPOPULATED, 0};
+    /* An inherited filter may kill the program for this call, or for pidfd_getfd later. */
+    if (OS(prctl, PR_GET_SECCOMP) != 0)
+        return -1;
     int uffd = (int)OS(userfaultfd, O_CLOEXEC | UFFD_USER_MODE_ONLY);
     if (uffd < 0 || OS(ioctl, uffd, UFFDIO_API, &api) == 0)
         return uffd;
