@@ -208,15 +208,12 @@ static void free_block(uintptr_t block)
     release_if_empty(place);
 }
 
+/* With threads no span is used again, so no record is kept, and no lock that a fork could copy. */
 void span_free(uintptr_t block)
 {
-    static atomic_flag busy = ATOMIC_FLAG_INIT;
-    if (__libc_single_threaded) {
+    size_t count = span_units(span_block_size(block));
+    if (__libc_single_threaded)
         free_block(block);
-        return;
-    }
-    while (atomic_flag_test_and_set(&busy))
-        OS(sched_yield, 0);
-    free_block(block);
-    atomic_flag_clear(&busy);
+    else if (count > KEPT_UNITS)
+        OS(madvise, block, count * UNIT, MADV_DONTNEED);
 }
