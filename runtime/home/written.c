@@ -21,6 +21,7 @@ struct scan {
 enum {
     SCAN_PROTECT = 1,
     SCAN_CHECK_ASYNC = 2,
+    IS_REGISTERED = 1,
     IS_WRITTEN = 2,
     IS_FILE = 4,
     IS_PRESENT = 8,
@@ -187,9 +188,9 @@ bool written_none(struct range range)
     if (faults != confirmed_faults || faults < 0)
         confirmed_count = 0;
     confirmed_faults = faults;
+    bool is_confirmed = false;
     for (size_t i = 0; i < min(confirmed_count, MAX_CONFIRMED); i++)
-        if (confirmed[i].start <= range.start && range.end <= confirmed[i].end)
-            return true;
+        is_confirmed |= confirmed[i].start <= range.start && range.end <= confirmed[i].end;
 
     /* Pages whose whole table has been freed are reported as absent, but not as written. */
     struct scan scan = {sizeof scan,
@@ -201,6 +202,9 @@ bool written_none(struct range range)
                         .inverted = IS_PRESENT,
                         .any_of = IS_WRITTEN | IS_PRESENT,
                         IS_WRITTEN};
+    /* Replacing a mapping takes no fault. This checks each mapping, and looks at no page. */
+    if (is_confirmed)
+        scan.inverted = scan.all_of = IS_REGISTERED;
     long pagemap = open_pagemap();
     last_asked = range;
     found_count = pagemap < 0 ? -1 : OS(ioctl, pagemap, IOCTL_SCAN, &scan);
@@ -209,6 +213,7 @@ bool written_none(struct range range)
     /* The scan passes over addresses that are not mapped; msync does not. */
     if (found_count || OS(msync, range.start, range.end - range.start, MS_ASYNC) < 0)
         return false;
-    confirmed[confirmed_count++ % MAX_CONFIRMED] = range;
+    if (!is_confirmed)
+        confirmed[confirmed_count++ % MAX_CONFIRMED] = range;
     return true;
 }
