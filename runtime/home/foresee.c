@@ -71,10 +71,14 @@ static enum response respond(long number, const uintptr_t *arguments)
                    : respond_to_removal(arguments[0], arguments[1]);
     case SYS_shmat:
         return FORK_AGAIN;
-    /* No signal, not even that of a parent's death, reaches a worker of another user. */
+    /* No signal, not even that of a parent's death, reaches a worker of another user, or one
+     * outside a Landlock domain. */
     case SYS_setuid:
     case SYS_setreuid:
     case SYS_setresuid:
+#ifdef SYS_landlock_restrict_self
+    case SYS_landlock_restrict_self:
+#endif
     case SYS_setrlimit:
         return VANISH;
     case SYS_prlimit64:
