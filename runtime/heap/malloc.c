@@ -75,7 +75,10 @@ static bool take_over_operators(uintptr_t allocator)
     static size_t count;
     /* Not if the program has replaced them, since the library's would then call the program's. */
     uintptr_t library = rebind_find(0, "_ZSt15get_new_handlerv"), first = rebind_find(0, kinds[0]);
-    bool is_due = !count && library && first && first == rebind_find(allocator, kinds[0]);
+    uintptr_t own = rebind_find(allocator, kinds[0]);
+    bool is_due = !count && library && own;
+    if (is_due && first != own && first != rebind_find(library, kinds[0]))
+        return false;
     for (size_t i = 0; is_due && i < COUNT_OF(operators); i++) {
         char name[64];
         stpcpy(stpcpy(name, kinds[i / COUNT_OF(forms)]), forms[i % COUNT_OF(forms)]);
