@@ -143,6 +143,11 @@ bool malloc_take_over(void)
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
         if (hook_info[hook].kind == ALLOCATOR && hook_next[hook])
             family[count++] = (struct rebinding){hook_next[hook], arch_hook_address(hook)};
+    /* The C library's reallocarray calls realloc, but an allocator's own need not. */
+    struct rebinding array = {rebind_find(hook_next[HOOK_malloc], "reallocarray"),
+                              rebind_find(rebind_find(0, "__libc_start_main"), "reallocarray")};
+    if (array.original && array.original != array.replacement)
+        family[count++] = array;
     bool is_complete =
         rebind_everywhere(family, count) && take_over_operators(hook_next[HOOK_malloc]);
     events_follow_allocator();
