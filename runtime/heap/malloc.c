@@ -84,7 +84,9 @@ static bool take_over_operators(uintptr_t allocator)
         stpcpy(stpcpy(name, kinds[i / COUNT_OF(forms)]), forms[i % COUNT_OF(forms)]);
         operators[count] =
             (struct rebinding){rebind_find(allocator, name), rebind_find(library, name)};
-        count += operators[count].original && operators[count].replacement;
+        /* One that is another name for free leads to that hook already. */
+        count += rebind_share_module(operators[count].original, allocator) &&
+                 operators[count].replacement;
     }
     return !count || rebind_everywhere(operators, count);
 }
