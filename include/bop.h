@@ -122,7 +122,8 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
 #define BOP_WIPE_                                                                                  \
     BOP_ZERO_("r12d")                                                                              \
     BOP_ZERO_("r13d")                                                                              \
-    BOP_ZERO_("r14d") BOP_ZERO_(                                                                   \
+    BOP_ZERO_("r14d")                                                                              \
+    BOP_ZERO_(                                                                                     \
         "r15d") "{cmpq %%rsp, %%rbx|cmp rbx, rsp}\n\t{cmovb %%r12, %%rbx|cmovb rbx, r12}\n\t"      \
                 "{cmpq %%rbp, %%rbx|cmp rbx, rbp}\n\t{cmova %%r12, %%rbx|cmova rbx, r12}"
 #else
@@ -130,8 +131,9 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
 #define BOP_WIPE_                                                                                  \
     BOP_ZERO_("x20", "d8")                                                                         \
     BOP_ZERO_("x21", "d9")                                                                         \
-    BOP_ZERO_("x22", "d10") BOP_ZERO_("x23", "d11") BOP_ZERO_("x24", "d12")                        \
-        BOP_ZERO_("x25", "d13") BOP_ZERO_("x26", "d14") BOP_ZERO_(                                 \
+    BOP_ZERO_("x22", "d10")                                                                        \
+    BOP_ZERO_("x23", "d11") BOP_ZERO_("x24", "d12") BOP_ZERO_("x25", "d13")                        \
+        BOP_ZERO_("x26", "d14") BOP_ZERO_(                                                         \
             "x27",                                                                                 \
             "d15") "mov x28, xzr\n\tcmp sp, x19\n\tccmp x19, x29, 2, ls\n\tcsel x19, x19, xzr, ls"
 #endif

@@ -30,7 +30,12 @@ static void resolve(enum hook hook)
         hook_next[hook] = hook == HOOK_bop_begin ? (uintptr_t)arch_begin_gate : (uintptr_t)home_end;
     } else {
         int saved = errno;
-        hook_next[hook] = (uintptr_t)dlsym(RTLD_NEXT, hook_info[hook].name);
+        const char *name = hook_info[hook].name;
+        /* Before glibc 2.36, dlsym gives the oldest of a function's versions. */
+        if (hook == HOOK_posix_spawn || hook == HOOK_posix_spawnp)
+            hook_next[hook] = (uintptr_t)dlvsym(RTLD_NEXT, name, ARCH_SPAWN_VERSION);
+        else
+            hook_next[hook] = (uintptr_t)dlsym(RTLD_NEXT, name);
         errno = saved;
     }
     if (hook_info[hook].kind != WATCHED)

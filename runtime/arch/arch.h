@@ -6,6 +6,7 @@
  *
  *     ARCH_HAS_OLD_CALLS  whether the kernel has open, stat and the like beside their *at forms
  *     ARCH_OWN_CALLS      the system calls that this folder's code makes in a worker
+ *     ARCH_SPAWN_VERSION  the current version of posix_spawn in the C library
  *     ARCH_SCREENS_CODE   whether a worker may run only pages that code_is_harmless() passes
  */
 #ifndef BOP_ARCH_H
@@ -24,6 +25,8 @@
 
 /* Returns NULL if this processor and process can speculate, or else the reason. */
 const char *arch_start(void);
+/* Whether the program has since taken up something that it can without a call to the C library. */
+bool arch_has_changed(void);
 uintptr_t arch_thread_pointer(void);
 /* At a function's entry. */
 uintptr_t context_argument(const struct context *context, unsigned index);

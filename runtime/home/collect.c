@@ -347,7 +347,7 @@ const struct segment *collect_following(enum joint joint)
     if (!collect_has_task() || collect_need == NEED_FORK || hand.next == hand.last ||
         hand.next->start != joint)
         return NULL;
-    /* Code and constants are not checked by value, nor is the number of the core. */
+    /* Code and constants are not checked by value, nor are the core and its settings. */
     if ((joint != AT_CUT && survey_is_outdated()) || (joint == AT_MARKER && team_is_misplaced())) {
         need(NEED_FORK);
         return NULL;

@@ -5,6 +5,8 @@
  * Other changes to mappings need no notice, because validation goes by value.
  */
 #include <errno.h>
+#include <fcntl.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -13,12 +15,13 @@
 #include "collect.h"
 #include "events.h"
 #include "home.h"
+#include "hush.h"
 #include "layout.h"
 #include "survey.h"
 #include "team.h"
 #include "written.h"
 
-enum response { CARRY_ON, FORK_AGAIN, LET_GO, STOP_WATCHING, VANISH, NEVER_AGAIN };
+enum response { CARRY_ON, FORK_AGAIN, LET_GO, UNHUSH, STOP_WATCHING, VANISH, NEVER_AGAIN };
 
 /* The last team that has seen a shared mapping made, which mprotect could make writable. */
 static uint64_t shared_in;
@@ -47,6 +50,14 @@ static enum response respond_to_mapping(const uintptr_t *arguments)
     if (flags & MAP_SHARED && arguments[2] & PROT_WRITE)
         return (enum response)max(response, FORK_AGAIN);
     return response;
+}
+
+static enum response respond_to_mask(const uintptr_t *arguments)
+{
+    int how = (int)arguments[0];
+    const uint64_t *set = (const uint64_t *)arguments[1];
+    bool blocks = (how == SIG_BLOCK || how == SIG_SETMASK) && set && *set >> (SIGCHLD - 1) & 1;
+    return schedule && blocks && hush_expect_blocking() ? LET_GO : CARRY_ON;
 }
 
 static enum response respond(long number, const uintptr_t *arguments)
@@ -81,6 +92,22 @@ static enum response respond(long number, const uintptr_t *arguments)
 #endif
     case SYS_setrlimit:
         return VANISH;
+    case SYS_rt_sigaction:
+        return (int)arguments[0] == SIGCHLD ? UNHUSH : CARRY_ON;
+    case SYS_rt_sigprocmask:
+        return respond_to_mask(arguments);
+#if ARCH_HAS_OLD_CALLS
+    case SYS_fork:
+#endif
+    case SYS_clone:
+    case SYS_clone3:
+        return hush_is_on() ? UNHUSH : CARRY_ON;
+    /* These would show that a worker has opened a file. */
+    case SYS_fcntl:
+        return (int)arguments[1] == F_SETLEASE && (int)arguments[2] == F_WRLCK ? NEVER_AGAIN
+                                                                               : CARRY_ON;
+    case SYS_inotify_add_watch:
+        return arguments[2] & (IN_OPEN | IN_ACCESS | IN_CLOSE_NOWRITE) ? NEVER_AGAIN : CARRY_ON;
     case SYS_prlimit64:
         return arguments[2] ? VANISH : CARRY_ON;
     case SYS_wait4:
@@ -94,6 +121,7 @@ static enum response respond(long number, const uintptr_t *arguments)
         return VANISH;
     case SYS_prctl:
         return (int)arguments[0] == PR_SET_SECCOMP ? NEVER_AGAIN : CARRY_ON;
+    case SYS_fanotify_mark:
     case SYS_seccomp:
     case SYS_pkey_mprotect:
     case SYS_mlockall:
@@ -108,8 +136,9 @@ static enum response respond(long number, const uintptr_t *arguments)
 
 bool home_must_foresee(long number, const uintptr_t *arguments)
 {
-    /* A worker does not know what home has mapped since the fork. */
-    return number == SYS_mprotect || respond(number, arguments) != CARRY_ON;
+    /* A worker does not know what home has mapped since the fork, and cannot read a signal mask. */
+    return number == SYS_mprotect || number == SYS_rt_sigprocmask ||
+           respond(number, arguments) != CARRY_ON;
 }
 
 void home_foresee(long number, const uintptr_t *arguments)
@@ -120,7 +149,7 @@ void home_foresee(long number, const uintptr_t *arguments)
     if (response == STOP_WATCHING)
         written_disable();
     if (response == NEVER_AGAIN)
-        team_obstacle = "the program restricts its own memory or system calls";
+        team_obstacle = "the program restricts or watches its own memory, files or system calls";
     if (response == NEVER_AGAIN && flow.instance)
         events_add_text(EVENT_OBSTACLE, 0, team_obstacle);
     if (response == CARRY_ON || !team_generation)
@@ -134,5 +163,7 @@ void home_foresee(long number, const uintptr_t *arguments)
         team_kill(response != FORK_AGAIN);
         collect_need = schedule ? NEED_FORK : collect_need;
     }
+    if (response == UNHUSH)
+        hush_end();
     OS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }

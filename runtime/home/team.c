@@ -19,6 +19,7 @@
 #include "events.h"
 #include "guard.h"
 #include "home.h"
+#include "hush.h"
 #include "inheritance.h"
 #include "inputs.h"
 #include "lore.h"
@@ -187,6 +188,11 @@ static void fork_workers(void)
             worker_start();
         if (pid < 0)
             break;
+        /*
+         * In a group of its own, it does not stop with the program. If it is stopped before it
+         * has asked to die with home, Linux continues it once that group is orphaned.
+         */
+        OS(setpgid, pid, pid);
         /* Linux may queue a new child behind its parent while another core is idle. */
         OS(sched_setaffinity, pid, sizeof others, &others);
         children[child_count++] = children[worker_count];
@@ -199,7 +205,7 @@ bool team_is_misplaced(void)
 {
     cpu_set_t cores = inheritance.cores;
     OS(sched_getaffinity, 0, sizeof cores, &cores);
-    return !CPU_EQUAL(&cores, &inheritance.cores);
+    return !CPU_EQUAL(&cores, &inheritance.cores) || arch_has_changed();
 }
 
 bool team_has_lost(unsigned lane)
@@ -266,6 +272,8 @@ static void start(const struct outset *outset)
     const char *obstacle = find_obstacle();
     if (!obstacle && !survey_modules())
         obstacle = team_obstacle = "the program calls its allocator's own functions";
+    if (!obstacle && !hush_start())
+        obstacle = "the program has children of its own, and listens for them to stop";
     if (obstacle) {
         events_add_text(EVENT_OBSTACLE, 0, obstacle);
         return;
@@ -273,10 +281,10 @@ static void start(const struct outset *outset)
     span_recall_all();
     if (!team_generation)
         lore_guess();
+    team_generation++;
     inheritance.task_file = map_shared_memory();
     if (inheritance.task_file < 0)
         return;
-    team_generation++;
     prepare_and_fork(outset, programs_errno);
     OS(close, inheritance.task_file);
     if (!await_workers())

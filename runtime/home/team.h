@@ -26,7 +26,7 @@ void team_kill(bool wait);
 void team_forbid(const char *why);
 
 const struct task *team_task(unsigned lane, const struct claim *claim);
-/* Whether the cores that the program may use have changed since the fork. */
+/* Whether the cores that the program may use, or how it uses them, have changed since the fork. */
 bool team_is_misplaced(void);
 /* Whether a worker has been killed or stopped from outside. */
 bool team_has_lost(unsigned lane);

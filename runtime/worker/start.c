@@ -74,9 +74,8 @@ static void take_hooks(void)
 /* None of this is needed for safety, so failures are ignored. */
 static void be_unobtrusive(void)
 {
-    OS(prlimit64, 0, RLIMIT_CORE, (&(struct rlimit){0, 0}), NULL);
-    /* A child that stops with the terminal's process group would send SIGCHLD. */
-    OS(setpgid, 0, 0);
+    /* Only a limit of one byte also keeps a core from being piped to a program. */
+    OS(prlimit64, 0, RLIMIT_CORE, (&(struct rlimit){1, 1}), NULL);
     OS(prctl, PR_SET_NAME, "bop-worker");
     long fd = OS(openat, AT_FDCWD, "/proc/self/oom_score_adj", O_WRONLY);
     if (fd >= 0) {

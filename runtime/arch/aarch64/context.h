@@ -40,6 +40,7 @@
 #define ARCH_HAS_OLD_CALLS 0
 #define ARCH_OWN_CALLS(each) each(rt_sigprocmask), each(sigaltstack)
 #define ARCH_SCREENS_CODE 1
+#define ARCH_SPAWN_VERSION "GLIBC_2.17"
 
 /* In an instruction, 31 is either the stack pointer or zero. */
 enum { X0 = 0, X8 = 8, X16 = 16, X17, X19 = 19, FP = 29, LR, SP, ZERO = SP, REGISTERS };

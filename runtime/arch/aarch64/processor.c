@@ -87,6 +87,11 @@ const char *arch_start(void)
                                                         : NULL;
 }
 
+bool arch_has_changed(void)
+{
+    return false;
+}
+
 /* Linux can trap the counter from 6.12 on. Before that, code that reads it is not let run. */
 bool arch_forbid_clock(void)
 {

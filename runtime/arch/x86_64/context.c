@@ -28,6 +28,14 @@ enum {
 uint32_t fpu_features = FPU_LEGACY_FEATURES;
 struct range arch_quick_stack;
 
+/* Stubs keep their cells there. */
+bool arch_has_changed(void)
+{
+    uint64_t gs = 0;
+    OS(arch_prctl, ARCH_GET_GS, &gs);
+    return gs;
+}
+
 const char *arch_start(void)
 {
     static bool probed;
@@ -40,13 +48,12 @@ const char *arch_start(void)
         fpu_features = a & KNOWN_FEATURES;
         probed = true;
     }
-    uint64_t features = 0, shadow_stack = 0, gs = 0;
+    uint64_t features = 0, shadow_stack = 0;
     OS(arch_prctl, GET_PERMITTED_FEATURES, &features);
     OS(arch_prctl, GET_SHADOW_STACK, &shadow_stack);
-    OS(arch_prctl, ARCH_GET_GS, &gs);
     return features & TILE_DATA ? "the program uses AMX tiles"
            : shadow_stack       ? "the program has a shadow stack"
-           : gs                 ? "the program uses the gs segment"
+           : arch_has_changed() ? "the program uses the gs segment"
                                 : NULL;
 }
 

@@ -44,6 +44,7 @@
 #define ARCH_HAS_OLD_CALLS 1
 #define ARCH_OWN_CALLS(each) each(arch_prctl)
 #define ARCH_SCREENS_CODE 0
+#define ARCH_SPAWN_VERSION "GLIBC_2.15"
 
 enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, REGISTERS };
 
