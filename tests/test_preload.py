@@ -81,7 +81,8 @@ class Preloaded(Comparison):
         self.assertEqual(preloaded.stats, {})
 
     def test_only_markers_and_hooks_are_exported(self) -> None:
-        table = (support.SOURCE / "runtime" / "hooks.def").read_text()
+        source = support.SOURCE / "runtime" / "hooks.def"
+        table = self.command("cpp", "-P", source).stdout.decode()
         hooks = re.findall(r"^HOOK\((\w+), (?!MARKER)", table, re.MULTILINE)
         listing = self.command("nm", "-D", "--defined-only", support.LIBRARY).stdout.decode()
         exported = [line.split()[-1] for line in listing.splitlines()]

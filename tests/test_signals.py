@@ -81,11 +81,8 @@ class Signals(Comparison):
             def kill(process: Process) -> None:
                 await_workers(process.pid)
                 for worker in children_of(process.pid) if stop_workers else []:
-                    # Until it has asked for the parent-death signal, which it does before it takes
-                    # its name, a stopped worker has no way to learn of the program's end.
-                    with contextlib.suppress(ProcessLookupError, FileNotFoundError):
-                        if Path(f"/proc/{worker}/comm").read_text() == "bop-worker\n":
-                            os.kill(worker, signal.SIGSTOP)
+                    with contextlib.suppress(ProcessLookupError):
+                        os.kill(worker, signal.SIGSTOP)
                 process.kill()
 
             run = self.watch([self.tour, *ENDLESS], support.speculating(3), kill)

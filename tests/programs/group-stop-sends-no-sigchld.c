@@ -1,6 +1,4 @@
-/* When the program's process group is stopped and continued, it hears nothing from workers.
- * chaos: none (Linux sends SIGCHLD for any child that is stopped, a worker too)
- */
+/* When the program's process group is stopped and continued, it hears nothing from workers. */
 #define _GNU_SOURCE
 #include <signal.h>
 #include <sys/wait.h>
@@ -41,8 +39,12 @@ int main(void)
     struct sigaction action = {.sa_sigaction = on_child, .sa_flags = SA_SIGINFO | SA_RESTART};
     REQUIRE(getpgrp() == self || setpgid(0, 0) == 0);
     REQUIRE(pipe(ends) == 0 && sigaction(SIGCHLD, &action, NULL) == 0 && (helper = fork()) >= 0);
-    if (!helper)
+    /* Workers do not start beside a child that the program listens to, so it is a grandchild. */
+    if (!helper && !fork())
         pause_group(self, ends[0]);
+    if (!helper)
+        _exit(0);
+    REQUIRE(waitpid(helper, NULL, 0) == helper);
     for (int i = 0; i < N; i++) {
         BeginPPR();
         out[i] = work(i, 1000);
@@ -50,7 +52,6 @@ int main(void)
             REQUIRE(write(ends[1], "", 1) == 1);
         EndPPR();
     }
-    REQUIRE(waitpid(helper, NULL, 0) == helper);
     show("out", out, N);
     printf("%d signals from unknown children\n", strangers);
     return 0;
