@@ -77,16 +77,15 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
 
 /*
  * A marker is an ordinary call, so only the registers that calls preserve can
- * carry anything across it, and the runtime compares those. BOP_WIPE_REGISTERS_
- * drives variables out of them and wipes dead values, which would spoil the
- * comparison. BOP_SPILL_REGISTERS_ keeps them out until the call has returned.
- * A variable left in a scratch register would be reloaded, and so read, as each
- * instance begins.
+ * carry anything across it, and the runtime compares those. These statements
+ * drive variables out of them and wipe dead values, which would spoil the
+ * comparison. Clang may keep its base pointer in rbx or x19 in spite of the
+ * clobber, so a value that points into the frame stays there.
  */
 #ifdef __x86_64__
 #define BOP_CLOBBERS_ "rbx", "r12", "r13", "r14", "r15", "cc", "memory"
-#define BOP_RESULT_ "rax"
-#define BOP_SCRATCH_ "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11" BOP_XMM_ BOP_ZMM_
+/* A variable left in any other register would be reloaded, and so read, as each instance begins. */
+#define BOP_SCRATCH_ "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11" BOP_XMM_ BOP_ZMM_
 #ifdef __SSE__
 #define BOP_XMM_                                                                                   \
     , "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",     \
@@ -101,42 +100,33 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
 #else
 #define BOP_ZMM_
 #endif
+#define BOP_WIPE_(reg) "{xorl %%" reg ", %%" reg "|xor " reg ", " reg "}\n\t"
+#ifdef __clang__
+#define BOP_WIPE_RBX_                                                                              \
+    "{cmpq %%rsp, %%rbx|cmp rbx, rsp}\n\t{cmovb %%r12, %%rbx|cmovb rbx, r12}\n\t"                  \
+    "{cmpq %%rbp, %%rbx|cmp rbx, rbp}\n\t{cmova %%r12, %%rbx|cmova rbx, r12}"
+#else
+#define BOP_WIPE_RBX_ BOP_WIPE_("ebx")
+#endif
+#define BOP_WIPE_REGISTERS_                                                                        \
+    __asm__ __volatile__(BOP_WIPE_("r12d") BOP_WIPE_("r13d") BOP_WIPE_("r14d") BOP_WIPE_("r15d")   \
+                             BOP_WIPE_RBX_                                                         \
+                         :                                                                         \
+                         :                                                                         \
+                         : BOP_CLOBBERS_, BOP_SCRATCH_)
+#define BOP_SPILL_REGISTERS_ __asm__ __volatile__("" : : : BOP_CLOBBERS_)
 #else
 #define BOP_CLOBBERS_                                                                              \
     "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "v8", "v9", "v10",       \
         "v11", "v12", "v13", "v14", "v15", "cc", "memory"
-#define BOP_RESULT_ "x0"
 #define BOP_SCRATCH_                                                                               \
-    "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14",       \
+    "x0", "x1", "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", \
         "x15", "x16", "x17", "x18", "x30", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "v16",  \
         "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27", "v28", "v29", \
         "v30", "v31"
-#endif
-
+#define BOP_WIPE_(integer, vector) "mov " integer ", xzr\n\tfmov " vector ", xzr\n\t"
 #ifdef __clang__
-
-/* Clang may keep its base pointer in rbx or x19 in spite of the clobber, so a value that points
- * into the frame stays there. */
-#ifdef __x86_64__
-#define BOP_ZERO_(reg) "{xorl %%" reg ", %%" reg "|xor " reg ", " reg "}\n\t"
-#define BOP_WIPE_                                                                                  \
-    BOP_ZERO_("r12d")                                                                              \
-    BOP_ZERO_("r13d")                                                                              \
-    BOP_ZERO_("r14d")                                                                              \
-    BOP_ZERO_(                                                                                     \
-        "r15d") "{cmpq %%rsp, %%rbx|cmp rbx, rsp}\n\t{cmovb %%r12, %%rbx|cmovb rbx, r12}\n\t"      \
-                "{cmpq %%rbp, %%rbx|cmp rbx, rbp}\n\t{cmova %%r12, %%rbx|cmova rbx, r12}"
-#else
-#define BOP_ZERO_(integer, vector) "mov " integer ", xzr\n\tfmov " vector ", xzr\n\t"
-#define BOP_WIPE_                                                                                  \
-    BOP_ZERO_("x20", "d8")                                                                         \
-    BOP_ZERO_("x21", "d9")                                                                         \
-    BOP_ZERO_("x22", "d10")                                                                        \
-    BOP_ZERO_("x23", "d11") BOP_ZERO_("x24", "d12") BOP_ZERO_("x25", "d13")                        \
-        BOP_ZERO_("x26", "d14") BOP_ZERO_(                                                         \
-            "x27",                                                                                 \
-            "d15") "mov x28, xzr\n\tcmp sp, x19\n\tccmp x19, x29, 2, ls\n\tcsel x19, x19, xzr, ls"
-#endif
+#define BOP_WIPE_X19_ "cmp sp, x19\n\tccmp x19, x29, 2, ls\n\tcsel x19, x19, xzr, ls"
 #define BOP_ASM_(text, ...)                                                                        \
     _Pragma("clang diagnostic push")                                                               \
         _Pragma("clang diagnostic ignored \"-Winline-asm\"") __asm__ __volatile__(text             \
@@ -144,55 +134,17 @@ static __attribute__((constructor)) void bop_find_runtime_(void)
                                                                                   :                \
                                                                                   : __VA_ARGS__);  \
     _Pragma("clang diagnostic pop")(void) 0
-#define BOP_WIPE_REGISTERS_ BOP_ASM_(BOP_WIPE_, BOP_CLOBBERS_, BOP_RESULT_, BOP_SCRATCH_)
-#define BOP_SPILL_REGISTERS_(answer)                                                               \
-    (void)(answer);                                                                                \
-    BOP_ASM_("", BOP_CLOBBERS_)
-
 #else
-
-/*
- * Under gcc a program may keep a global variable in one of these registers. So none is named:
- * the statements ask for as many as there are, and leave the compiler no others to give.
- */
-#ifdef __x86_64__
-#define BOP_INTEGERS_(each) each(0), each(1), each(2), each(3), each(4)
-#define BOP_TAKE_FLOATS_
-#else
-#define BOP_INTEGERS_(each)                                                                        \
-    each(0), each(1), each(2), each(3), each(4), each(5), each(6), each(7), each(8), each(9)
-#define BOP_FLOATS_(each)                                                                          \
-    each(10), each(11), each(12), each(13), each(14), each(15), each(16), each(17)
-#define BOP_TAKE_FLOAT_(n) "+wm"(bop_##n##_)
-#define BOP_TAKE_FLOATS_                                                                           \
-    {                                                                                              \
-        double BOP_FLOATS_(BOP_ZERO_);                                                             \
-        __asm__ __volatile__("" : BOP_FLOATS_(BOP_TAKE_FLOAT_) : : "memory", BOP_SCRATCH_);        \
-    }
+#define BOP_WIPE_X19_ "mov x19, xzr"
+#define BOP_ASM_(text, ...) __asm__ __volatile__(text : : : __VA_ARGS__)
 #endif
-#define BOP_NAME_(n) bop_##n##_
-#define BOP_ZERO_(n) bop_##n##_ = 0
-#define BOP_FILL_(n) "+rm"(bop_##n##_)
-#define BOP_TAKE_(n) "=rm"(bop_##n##_)
 #define BOP_WIPE_REGISTERS_                                                                        \
-    do {                                                                                           \
-        unsigned long BOP_INTEGERS_(BOP_ZERO_);                                                    \
-        BOP_TAKE_FLOATS_                                                                           \
-        __asm__ __volatile__(""                                                                    \
-                             : BOP_INTEGERS_(BOP_FILL_)                                            \
-                             :                                                                     \
-                             : "cc", "memory", BOP_RESULT_, BOP_SCRATCH_);                         \
-    } while (0)
-#define BOP_SPILL_REGISTERS_(answer)                                                               \
-    do {                                                                                           \
-        unsigned long BOP_INTEGERS_(BOP_NAME_);                                                    \
-        __asm__ __volatile__(""                                                                    \
-                             : "+r"(answer), BOP_INTEGERS_(BOP_TAKE_)                              \
-                             :                                                                     \
-                             : "cc", "memory", BOP_SCRATCH_);                                      \
-        BOP_TAKE_FLOATS_                                                                           \
-    } while (0)
-
+    BOP_ASM_(BOP_WIPE_("x20", "d8") BOP_WIPE_("x21", "d9") BOP_WIPE_("x22", "d10")                 \
+                 BOP_WIPE_("x23", "d11") BOP_WIPE_("x24", "d12") BOP_WIPE_("x25", "d13")           \
+                     BOP_WIPE_("x26", "d14")                                                       \
+                         BOP_WIPE_("x27", "d15") "mov x28, xzr\n\t" BOP_WIPE_X19_,                 \
+             BOP_CLOBBERS_, BOP_SCRATCH_)
+#define BOP_SPILL_REGISTERS_ BOP_ASM_("", BOP_CLOBBERS_)
 #endif
 
 /*
@@ -220,7 +172,7 @@ static __inline__ __attribute__((always_inline)) void bop_pad_(unsigned long byt
                 for (;;) {                                                                         \
                     BOP_WIPE_REGISTERS_;                                                           \
                     bop_answer_ = bop_markers_.begin(&bop_here_, __builtin_frame_address(0));      \
-                    BOP_SPILL_REGISTERS_(bop_answer_);                                             \
+                    BOP_SPILL_REGISTERS_;                                                          \
                     if (__builtin_expect(bop_answer_ <= BOP_SKIP_, 1))                             \
                         break;                                                                     \
                     BOP_PAD_(bop_answer_);                                                         \
@@ -230,10 +182,8 @@ static __inline__ __attribute__((always_inline)) void bop_pad_(unsigned long byt
 
 #define EndPPR(...)                                                                                \
     }                                                                                              \
-    {                                                                                              \
-        unsigned long bop_answer_ = bop_markers_.end(BOP_NULL_, __builtin_frame_address(0));       \
-        BOP_SPILL_REGISTERS_(bop_answer_);                                                         \
-    }                                                                                              \
+    bop_markers_.end(BOP_NULL_, __builtin_frame_address(0));                                       \
+    BOP_SPILL_REGISTERS_;                                                                          \
     }
 
 #ifdef __cplusplus

@@ -38,9 +38,7 @@ static uint64_t out[N];
 #undef BOP_WIPE_REGISTERS_
 #undef BOP_SPILL_REGISTERS_
 #define BOP_WIPE_REGISTERS_ __asm__ volatile(REGISTERS(LOAD) : : "r"(sent) : BOP_CLOBBERS_)
-#define BOP_SPILL_REGISTERS_(answer)                                                               \
-    (void)(answer);                                                                                \
-    __asm__ volatile(REGISTERS(STORE) : : "r"(received) : BOP_CLOBBERS_)
+#define BOP_SPILL_REGISTERS_ __asm__ volatile(REGISTERS(STORE) : : "r"(received) : BOP_CLOBBERS_)
 #endif
 
 int main(void)
