@@ -325,13 +325,6 @@ static void withdraw(struct unit *unit)
     unit->is_available = false;
 }
 
-static void report_pages(uintptr_t start, size_t size)
-{
-    report_add(RECORD_WRITE, 0, start, (const void *)start, size);
-    for (uintptr_t at = start; at < start + size; at += PAGE)
-        page_at(at)->handed_in = pages_task;
-}
-
 /* Whole pages go to home, so that a later segment which reads one finds it the same. */
 static void report_contents(const struct unit *unit, const struct span_change *change)
 {
@@ -341,7 +334,8 @@ static void report_contents(const struct unit *unit, const struct span_change *c
         bits_set(&pages, run.start * unit->block_size / PAGE,
                  round_up(run.end * unit->block_size, PAGE) / PAGE);
     for (struct range run = {0, 0}; bits_next_run(&pages, UNIT / PAGE, &run);)
-        report_pages(unit->address + run.start * PAGE, (run.end - run.start) * PAGE);
+        pages_hand_over(
+            (struct range){unit->address + run.start * PAGE, unit->address + run.end * PAGE});
 }
 
 static void hand_over(struct unit *unit)
@@ -365,7 +359,7 @@ static void hand_over(struct unit *unit)
     report_add(RECORD_SPAN, 0, unit->address, &change, sizeof change);
     unit->live = 0;
     if (is_large)
-        report_pages(unit->address, unit->block_size);
+        pages_hand_over((struct range){unit->address, unit->address + unit->block_size});
     else if (!change.fills_holes)
         report_contents(unit, &change);
     if (!change.gives_back)

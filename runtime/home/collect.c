@@ -18,6 +18,7 @@ enum {
     MARKER_SOON_NS = 10000,
     KICK_INTERVAL_NS = 15000,
     SPIN_NS = 100000,
+    POLL_NS = 10000,
     SHORTEST_PATIENCE_NS = 300000,
     LONGEST_PATIENCE_NS = 20000000,
     SILENCE_NS = 10000000,
@@ -274,12 +275,15 @@ static void call_in(unsigned index, struct region *region)
             team_kick(index);
             next_kick = now + max(KICK_INTERVAL_NS, now - start);
         }
-        if (now - start < SPIN_NS && schedule->lane_count < home_cores) {
+        bool has_own_core = schedule->lane_count < home_cores;
+        if (now - start < SPIN_NS && has_own_core) {
             arch_relax();
             continue;
         }
-        lane->home_sleeps = true;
-        os_wait(&claim->done, false, min(next_kick, start + patience) - now);
+        /* A worker that woke home would tend to draw it to its own core. */
+        lane->home_sleeps = !has_own_core;
+        os_wait(&claim->done, false,
+                min(min(next_kick, start + patience) - now, has_own_core ? POLL_NS : UINT64_MAX));
         lane->home_sleeps = false;
     }
     /* Adopting what the worker had live costs about as much again. */

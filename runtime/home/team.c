@@ -218,11 +218,12 @@ bool team_has_lost(unsigned lane)
 /* A worker that holds a pipe or a lock would be noticed, so home waits until none does. */
 static bool await_workers(void)
 {
-    enum { SPIN_NS = 200000 };
+    /* A worker that woke home would tend to draw it to its own core. */
+    const uint64_t spin_ns = worker_count < home_cores ? START_POLL_NS : 0;
     uint64_t began = home_clock();
     for (size_t i = 0; i < worker_count; i++) {
         _Atomic uint32_t *state = &schedule->lanes[i].state;
-        while (*state == WORKER_STARTING && home_clock() - began < SPIN_NS)
+        while (*state == WORKER_STARTING && home_clock() - began < spin_ns)
             arch_relax();
         for (int polls = 0; *state == WORKER_STARTING; polls++) {
             os_wait(state, WORKER_STARTING, START_POLL_NS);

@@ -133,6 +133,22 @@ static struct range run_from(uintptr_t page, intptr_t step, size_t most,
     return (struct range){min(page, last), max(page, last) + PAGE};
 }
 
+static bool is_own_and_closed(uintptr_t page)
+{
+    return page_at(page)->state == PAGE_CLOSED && page_is_own(page_at(page));
+}
+
+/* Home has these from the task itself, so to read them costs no copy. */
+static struct range own_run_around(uintptr_t page)
+{
+    struct range run = {page, page + PAGE};
+    while (page - run.start < LONGEST_RUN * PAGE && is_own_and_closed(run.start - PAGE))
+        run.start -= PAGE;
+    while (run.end - page < LONGEST_RUN * PAGE && is_own_and_closed(run.end))
+        run.end += PAGE;
+    return run;
+}
+
 /* The ends of the marker's frame hold the loop's counter and spills beside its results. */
 static bool is_in_frame(uintptr_t page)
 {
@@ -169,6 +185,8 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
                 (mapping->has_variables || (!stream.length && mapping->is_writable &&
                                             (is_in_frame(start) || is_wary(pc)))))) {
         page_share(start);
+    } else if (page_is_own(page)) {
+        pages_open_to_read(own_run_around(start));
     } else {
         if (!stream.length)
             openings[opening_count++ % COUNT_OF(openings)] = (struct opening){start, pc};

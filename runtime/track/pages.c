@@ -99,8 +99,11 @@ static void set_state(uintptr_t address, struct page *page, enum page_state stat
     if ((page->state == PAGE_SHARED) != (state == PAGE_SHARED))
         alias_table[address / PAGE] =
             state == PAGE_SHARED ? (uintptr_t)page_alias(address) - address : 0;
+    /* Nothing can change a page between these states. */
+    if (!(page->state == PAGE_FRESH && state == PAGE_CLOSED) &&
+        !(page->state == PAGE_CLOSED && state == PAGE_READABLE))
+        page->reported_in = 0;
     page->state = (uint8_t)state;
-    page->reported_in = 0;
 }
 
 static void list(uintptr_t address, struct page *page)
@@ -245,7 +248,8 @@ void page_activate(uintptr_t address)
     if (page->snapshot)
         return;
     take_snapshot(address, page, page_alias(address), false);
-    bytes_begin(address, false, false);
+    /* Outside a segment only writes matter, since they may have to be undone. */
+    bytes_begin(address, !report_is_open(), false);
 }
 
 void page_release(uintptr_t address)
@@ -284,6 +288,18 @@ void pages_retire(struct range range)
 {
     reset(range, PAGE_CLOSED);
     map_protect(range.start, range.end - range.start, PROT_NONE);
+}
+
+void pages_hand_over(struct range range)
+{
+    uint32_t offset = report_add(RECORD_WRITE, 0, range.start, (const void *)range.start,
+                                 range.end - range.start);
+    for (uintptr_t at = range.start; offset && at < range.end; at += PAGE) {
+        struct page *page = page_at(at);
+        page->handed_in = pages_task;
+        page->reported_in = report_version;
+        page->reported_at = offset + (uint32_t)(at - range.start);
+    }
 }
 
 void pages_forget(struct range range)

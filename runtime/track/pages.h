@@ -102,6 +102,8 @@ void page_release(uintptr_t address);
 /* Opens pages whose contents no longer matter, or closes such pages with what they now hold. */
 void pages_make_fresh(struct range range);
 void pages_retire(struct range range);
+/* Reports fresh pages as written. They must be retired before the program runs again. */
+void pages_hand_over(struct range range);
 /* Forgets pages that are being unmapped. */
 void pages_forget(struct range range);
 
