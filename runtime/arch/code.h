@@ -56,6 +56,7 @@ struct access {
     uintptr_t address;
     uint64_t bytes; /* a bit for each byte that it touches, from the address on */
     bool reads, writes;
+    uint8_t checked; /* how many marks its stub looks at, where a mask can leave some untouched */
 };
 
 enum place {

@@ -32,6 +32,7 @@ enum {
     WARY_BUDGET = 24,
     /* First reads of a shared page that cost more than opening it. */
     FIRST_READS = 64,
+    MASKED_ACCESSES = 32,
     GATE_COST_NS = 40,
     COPY_COST_NS = 120, /* for each instruction */
 };
@@ -323,6 +324,19 @@ static bool is_only_read(uintptr_t start)
            bytes_can_release(start);
 }
 
+/* A masked access that keeps coming back here claims its whole operand, so that its stub can do. */
+static void claim_operand(const struct access *access)
+{
+    struct range whole = {access->address, access->address + access->checked};
+    if (round_down(whole.start, PAGE) != round_down(whole.end - 1, PAGE) ||
+        ++page_at(whole.start)->snapshot->masked < MASKED_ACCESSES ||
+        bytes_hold_suspect(whole, false))
+        return;
+    bytes_mark_read(whole.start, access->checked);
+    if (access->writes)
+        bytes_mark_written(whole.start, access->checked);
+}
+
 static bool run_in_stub(struct context *context, struct instruction *instruction,
                         const struct access *access)
 {
@@ -368,6 +382,8 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
             if (access->writes)
                 bytes_mark_written(at, size);
         }
+    if (access->checked)
+        claim_operand(access);
     code_proceed(instruction, context, (uintptr_t)page_alias(first) - (first - access->address));
     return true;
 }

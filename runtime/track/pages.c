@@ -137,7 +137,7 @@ static void take_snapshot(uintptr_t address, struct page *page, const void *cont
     memcpy(snapshot->bytes, contents, PAGE);
     memset(snapshot->read, is_read ? 0xff : 0, sizeof snapshot->read);
     snapshot->next_read = snapshot->streak = 0;
-    snapshot->samples = snapshot->next_look = snapshot->touched = 0;
+    snapshot->samples = snapshot->next_look = snapshot->touched = snapshot->masked = 0;
     page->snapshot = snapshot;
     list(address, page);
 }

@@ -32,7 +32,7 @@ struct snapshot {
     uint64_t read[PAGE / 64];
     /* How a shared page is being used. */
     uint16_t next_read, streak;
-    uint32_t samples, next_look, touched;
+    uint32_t samples, next_look, touched, masked;
     struct snapshot *next_spare;
 };
 

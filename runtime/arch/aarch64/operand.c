@@ -25,7 +25,7 @@ bool code_access(const struct instruction *instruction, const struct context *co
 {
     *access = (struct access){operand_address(instruction, context) & ~TAG,
                               ~UINT64_C(0) >> (64 - instruction->size), instruction->reads,
-                              instruction->writes};
+                              .writes = instruction->writes};
     return true;
 }
 

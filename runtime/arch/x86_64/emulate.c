@@ -52,11 +52,12 @@ bool code_access(const struct instruction *instruction, const struct context *co
         return false;
     *access = (struct access){operand_address(instruction, context),
                               ~UINT64_C(0) >> (64 - instruction->size), instruction->reads,
-                              instruction->writes};
+                              .writes = instruction->writes};
     if (instruction->form == FORM_MASKED) {
         unsigned width = instruction->element_size, count = instruction->size / width;
         uint64_t mask = read_mask(instruction->mask, count > 16);
         access->bytes = 0;
+        access->checked = instruction->size;
         for (unsigned i = 0; i < count; i++)
             if (mask >> i & 1)
                 access->bytes |= ((UINT64_C(1) << width) - 1) << i * width;
