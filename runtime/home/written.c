@@ -36,6 +36,7 @@ enum {
     RESTLESS_FORKS = 16,
     MAX_CONFIRMED = 32,
     MAX_FOUND = 16,
+    LARGEST_SCRATCH = 512 << 10,
 };
 
 static bool is_disabled;
@@ -50,8 +51,6 @@ static uint64_t watches;
 static struct range confirmed[MAX_CONFIRMED];
 static size_t confirmed_count;
 static long confirmed_faults;
-static struct scan_run found[MAX_FOUND];
-static long found_count;
 static struct range last_asked;
 
 void written_disable(void)
@@ -68,15 +67,6 @@ void written_expect(struct range range)
     else
         last = &restless[restless_count++ % MAX_RESTLESS];
     *last = (struct restless){range, watches + RESTLESS_FORKS};
-}
-
-void written_learn(bool in_first_task)
-{
-    /* A phase rewrites data from its start; a worker that opens too much runs over at the end. */
-    bool is_new_phase = !in_first_task && found_count > 0 &&
-                        found[0].start < last_asked.start + (last_asked.end - last_asked.start) / 4;
-    for (long i = 0; !is_new_phase && i < found_count; i++)
-        written_expect((struct range){found[i].start, found[i].end});
 }
 
 static bool is_candidate(const struct mapping *mapping)
@@ -182,6 +172,49 @@ static long fault_count(void)
                : usage.ru_minflt + usage.ru_majflt + usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
+/* Replacing a mapping takes no fault. With `mappings_only` this finds that, and looks at no page.
+ */
+static long find_written(struct range range, bool mappings_only, struct scan_run *runs, size_t most)
+{
+    /* Pages whose whole table has been freed are reported as absent, but not as written. */
+    struct scan scan = {sizeof scan,
+                        SCAN_CHECK_ASYNC,
+                        range.start,
+                        range.end,
+                        .runs = (uintptr_t)runs,
+                        most,
+                        .inverted = mappings_only ? IS_REGISTERED : IS_PRESENT,
+                        .all_of = mappings_only ? IS_REGISTERED : 0,
+                        .any_of = IS_WRITTEN | IS_PRESENT,
+                        IS_WRITTEN};
+    long pagemap = open_pagemap();
+    long count = pagemap < 0 ? -1 : OS(ioctl, pagemap, IOCTL_SCAN, &scan);
+    if (pagemap >= 0)
+        OS(close, pagemap);
+    return count;
+}
+
+/* Small stretches are mostly the allocator's scratch space. A large one is an earlier phase's
+ * result, unless a worker has opened too much and run into it. */
+void written_learn(bool in_first_task)
+{
+    uintptr_t overrun = last_asked.start + (last_asked.end - last_asked.start) / 4;
+    for (size_t i = 0; i < inheritance.watched_count; i++) {
+        struct scan_run runs[MAX_FOUND];
+        long count = find_written(inheritance.watched[i], false, runs, MAX_FOUND);
+        for (long j = 0; j < count; j++) {
+            struct range run = {runs[j].start, runs[j].end};
+            if (run.end - run.start > LARGEST_SCRATCH) {
+                if (!ranges_overlap(run, last_asked) || (!in_first_task && run.start < overrun))
+                    continue;
+                run =
+                    (struct range){max(run.start, last_asked.start), min(run.end, last_asked.end)};
+            }
+            written_expect(run);
+        }
+    }
+}
+
 bool written_none(struct range range)
 {
     long faults = fault_count();
@@ -192,24 +225,9 @@ bool written_none(struct range range)
     for (size_t i = 0; i < min(confirmed_count, MAX_CONFIRMED); i++)
         is_confirmed |= confirmed[i].start <= range.start && range.end <= confirmed[i].end;
 
-    /* Pages whose whole table has been freed are reported as absent, but not as written. */
-    struct scan scan = {sizeof scan,
-                        SCAN_CHECK_ASYNC,
-                        range.start,
-                        range.end,
-                        .runs = (uintptr_t)found,
-                        MAX_FOUND,
-                        .inverted = IS_PRESENT,
-                        .any_of = IS_WRITTEN | IS_PRESENT,
-                        IS_WRITTEN};
-    /* Replacing a mapping takes no fault. This checks each mapping, and looks at no page. */
-    if (is_confirmed)
-        scan.inverted = scan.all_of = IS_REGISTERED;
-    long pagemap = open_pagemap();
     last_asked = range;
-    found_count = pagemap < 0 ? -1 : OS(ioctl, pagemap, IOCTL_SCAN, &scan);
-    if (pagemap >= 0)
-        OS(close, pagemap);
+    struct scan_run first;
+    long found_count = find_written(range, is_confirmed, &first, 1);
     /* The scan passes over addresses that are not mapped; msync does not. */
     if (found_count || OS(msync, range.start, range.end - range.start, MS_ASYNC) < 0)
         return false;

@@ -21,7 +21,7 @@ int written_watch(int uffd);
 bool written_none(struct range range);
 /* Leaves pages that home writes during a loop out of the next few watches. */
 void written_expect(struct range range);
-/* Likewise those just found written, unless that looks like a new phase. */
+/* Likewise, after a segment has failed on written pages, all that look likely to do it again. */
 void written_learn(bool in_first_task);
 /* The program has pages that a fork does not inherit intact. */
 void written_disable(void);

@@ -111,9 +111,13 @@ void record_cut(struct context *context)
     record_begin(context, AT_CUT);
 }
 
-/* Until a worker has seen how instances end, any read could be of a suspect that nobody knows. */
-void worker_meet_unread(struct context *context)
+void worker_meet_unread(struct context *context, bool is_leap)
 {
+    /* The loop may be over, and the program about to read what others have computed. */
+    if (worker.mode == RECORDING && !flow.frame && is_leap)
+        task_leave_gap_to_home(context, false);
+    /* Until a worker has seen how instances end, any read could be of a suspect that nobody knows.
+     */
     if (worker.mode != RECORDING || pages_task > worker.cautious_until)
         return;
     uint64_t work_ns = work_so_far();
