@@ -357,7 +357,7 @@ bool code_divert(struct instruction *instruction, const struct context *context,
 {
     struct module *module = text_module(instruction->address);
     stub_adapt(instruction, context, address);
-    sample_note_return(instruction->fragment);
+    sample_note_return(instruction);
     bool is_ready = instruction->is_diverted && is_current(fragment_interrupted, instruction);
     if (!is_ready && (!fragment_has_space(module) || !stub_can_copy(instruction, module->next) ||
                       (!instruction->stub && stub_count == MAX_STUBS)))

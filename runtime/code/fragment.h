@@ -44,7 +44,7 @@ struct fragment *fragment_at(const uint8_t *pc);
 bool fragment_holds(const struct fragment *fragment, const struct instruction *instruction);
 
 /* sample.c */
-/* The program has faulted at one of the fragment's instructions. It may be NULL. */
-void sample_note_return(struct fragment *fragment);
+/* The program has faulted at the instruction, on a shared page. */
+void sample_note_return(struct instruction *instruction);
 
 #endif

@@ -18,6 +18,9 @@ enum {
     SAMPLES_TO_SETTLE = 128,
     /* A stub whose samples meet no shared page this many times in a row is taken out. */
     IDLE_SAMPLES = 200,
+    /* It takes four times as many for each time that it was needed again within this time. */
+    WORTH_REMOVING_NS = 500000,
+    MOST_REMOVALS = 4,
     /* A settled fragment is woken now and then, for this many samples. */
     SAMPLES_AWAKE = 12,
     /* Samples in a fragment that may lack newer stubs, which are worth building it again for. */
@@ -28,9 +31,17 @@ enum {
     WORTH_LEAVING = 3 * PATIENCE,
 };
 
-/* Leaving was a mistake if the program is back this soon. */
-void sample_note_return(struct fragment *fragment)
+/* Taking a stub out, or leaving, was a mistake if the program is back this soon. */
+void sample_note_return(struct instruction *instruction)
 {
+    struct fragment *fragment = instruction->fragment;
+    if (instruction->removed_ns) {
+        bool was_worth_it = os_clock(CLOCK_MONOTONIC) - instruction->removed_ns > WORTH_REMOVING_NS;
+        instruction->removals =
+            (uint16_t)(was_worth_it ? excess(instruction->removals, 1)
+                                    : min(instruction->removals + 1, MOST_REMOVALS));
+        instruction->removed_ns = 0;
+    }
     if (!fragment || !fragment->left_ns)
         return;
     /* At the rate at which it was running, the time away saved this many samples. */
@@ -111,9 +122,9 @@ void code_remember(struct instruction *instruction, struct stretch stretch)
 {
     struct fragment *fragment = instruction->fragment;
     if (stretch.distance)
-        fragment->shared_memo = memo_era;
-    /* Otherwise no samples would come to show that the fragment is idle. */
-    if (fragment->shared_memo != memo_era ||
+        fragment->shared_memo = instruction->shared_memo = memo_era;
+    /* Otherwise no samples would come to show that the stub is idle. */
+    if (instruction->shared_memo != memo_era ||
         memo_note(instruction->memo, stretch, instruction->size) ||
         !fragment_has_space(text_module(instruction->address)))
         return;
@@ -126,7 +137,7 @@ bool code_sample(struct instruction *instruction, enum sample sample)
     struct fragment *fragment = instruction->fragment;
     /* Accesses that a memo covers give no samples. */
     bool is_covered = fragment->shared_memo == memo_era;
-    bool on_shared_page = sample != SAMPLE_IDLE || (is_covered && instruction->uses_memo);
+    bool on_shared_page = sample != SAMPLE_IDLE || instruction->shared_memo == memo_era;
     instruction->was_stuck |= sample == SAMPLE_STUCK;
     bool can_build = fragment_has_space(text_module(instruction->address));
     instruction->idle_runs = on_shared_page ? 0 : instruction->idle_runs + 1;
@@ -145,9 +156,9 @@ bool code_sample(struct instruction *instruction, enum sample sample)
         leave(instruction);
         return true;
     }
-    if (instruction->idle_runs > (unsigned)IDLE_SAMPLES << 2 * min(instruction->removals, 4) &&
+    if (instruction->idle_runs > (unsigned)IDLE_SAMPLES << 2 * instruction->removals &&
         !is_call(instruction) && can_build) {
-        instruction->removals++;
+        instruction->removed_ns = os_clock(CLOCK_MONOTONIC);
         instruction->is_diverted = false;
         text_unpatch(instruction);
         fragment_build(instruction, fragment, true);

@@ -47,6 +47,8 @@ struct instruction {
     bool is_patched;
     int memo; /* its number, or 0 if it has never had one */
     bool uses_memo, was_stuck;
+    uint64_t shared_memo; /* the last era in which its memo held shared bytes */
+    uint64_t removed_ns;  /* when its stub was taken out, if it still is */
     uint16_t idle_runs, rescues, removals;
     /* Its latest copy. */
     struct fragment *fragment;
