@@ -21,44 +21,70 @@ struct tables {
     size_t relocation_bytes[2];
 };
 
+struct part {
+    struct range range;
+    int protection;
+};
+
 struct request {
     uintptr_t inside, original, replacement;
     const char *name;
     const struct rebinding *list;
     size_t count;
     bool spares_pointers, has_failed;
+    struct part opened; /* made writable for the stores */
     void (*apply)(struct request *request, const struct tables *tables);
 };
 
-/* The protection of the module's page at `address`, or 0 if it has none there. */
-static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
+/* The module's pages around `address` that the loader protects alike; empty if it has none there.
+ */
+static struct part part_at(const struct dl_phdr_info *module, uintptr_t address)
 {
-    int protection = 0;
+    struct part found = {{0, 0}, 0};
     for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
          part++) {
         uintptr_t start = module->dlpi_addr + part->p_vaddr, end = start + part->p_memsz;
         if (part->p_type == PT_GNU_RELRO && address >= start && address < round_down(end, PAGE))
-            return PROT_READ;
+            return (struct part){{round_down(start, PAGE), round_down(end, PAGE)}, PROT_READ};
         if (part->p_type == PT_LOAD && address >= start && address < end)
-            protection = PROT_READ | (part->p_flags & PF_W ? PROT_WRITE : 0) |
-                         (part->p_flags & PF_X ? PROT_EXEC : 0);
+            found = (struct part){{round_down(start, PAGE), round_up(end, PAGE)},
+                                  PROT_READ | (part->p_flags & PF_W ? PROT_WRITE : 0) |
+                                      (part->p_flags & PF_X ? PROT_EXEC : 0)};
     }
-    return protection;
+    return found;
+}
+
+static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
+{
+    return part_at(module, address).protection;
+}
+
+static bool protect(struct part part, int more)
+{
+    return OS(mprotect, part.range.start, part.range.end - part.range.start,
+              part.protection | more) == 0;
+}
+
+static void finish_stores(struct request *request)
+{
+    if (request->opened.protection)
+        protect(request->opened, 0);
+    request->opened = (struct part){{0, 0}, 0};
 }
 
 static void store(struct request *request, const struct dl_phdr_info *module, uintptr_t *word,
                   uintptr_t value)
 {
-    int protection = protection_at(module, (uintptr_t)word);
-    uintptr_t page = round_down((uintptr_t)word, PAGE);
-    if (protection & PROT_WRITE) {
-        *word = value;
-    } else if (OS(mprotect, page, PAGE, protection | PROT_WRITE) == 0) {
-        *word = value;
-        OS(mprotect, page, PAGE, protection);
-    } else {
-        request->has_failed = true;
+    struct part part = part_at(module, (uintptr_t)word);
+    if (!(part.protection & PROT_WRITE) && !range_holds(request->opened.range, (uintptr_t)word)) {
+        finish_stores(request);
+        if (!part.protection || !protect(part, PROT_WRITE)) {
+            request->has_failed = true;
+            return;
+        }
+        request->opened = part;
     }
+    *word = value;
 }
 
 static struct tables read_tables(const struct dl_phdr_info *module)
@@ -98,6 +124,7 @@ static int visit(struct dl_phdr_info *module, size_t size, void *argument)
     struct tables tables = read_tables(module);
     if (tables.symbols && tables.names)
         request->apply(request, &tables);
+    finish_stores(request);
     return 0;
 }
 
@@ -256,6 +283,7 @@ static int bypass_program(struct dl_phdr_info *module, size_t size, void *argume
     if (!protection_at(module, (uintptr_t)visit))
         return 0;
     struct tables own = read_tables(module);
+    struct request request = {0};
     for (size_t table = 0; table < 2; table++)
         for (size_t i = 0; i < own.relocation_bytes[table] / sizeof(ElfW(Rela)); i++) {
             const ElfW(Rela) *relocation = &own.relocations[table][i];
@@ -265,8 +293,9 @@ static int bypass_program(struct dl_phdr_info *module, size_t size, void *argume
                 continue;
             uintptr_t next = (uintptr_t)dlsym(RTLD_NEXT, own.names + symbol->st_name);
             if (next)
-                store(&(struct request){0}, module, slot, next);
+                store(&request, module, slot, next);
         }
+    finish_stores(&request);
     return 1;
 }
 

@@ -183,8 +183,7 @@ void settings_load(struct settings *settings)
             complain(setting, text, why);
     }
 
-    if (settings->workers == UINT_MAX) {
-        unsigned spare_cores = cores_usable() - 1;
-        settings->workers = MIN(spare_cores, MAX_WORKERS);
-    }
+    settings->cores = cores_usable();
+    if (settings->workers == UINT_MAX)
+        settings->workers = MIN(settings->cores - 1, MAX_WORKERS);
 }

@@ -9,6 +9,7 @@
 enum { MAX_WORKERS = 256 };
 
 struct settings {
+    unsigned cores;
     unsigned workers; /* 0 runs sequentially */
     struct policy_choice policy;
     bool overlap_clocks;

@@ -19,7 +19,7 @@ enum {
     KICK_INTERVAL_NS = 15000,
     SPIN_NS = 100000,
     POLL_NS = 10000,
-    SHORTEST_PATIENCE_NS = 300000,
+    SHORTEST_PATIENCE_NS = 120000,
     LONGEST_PATIENCE_NS = 20000000,
     SILENCE_NS = 10000000,
     /* More new pages than this in one failure mean that the worker is stale all over. */
@@ -265,8 +265,10 @@ static void call_in(unsigned index, struct region *region)
     uint64_t next_kick =
         start +
         (region->instance_ns && region->instance_ns < MARKER_SOON_NS ? KICK_INTERVAL_NS : 0);
-    uint64_t patience =
-        min(SHORTEST_PATIENCE_NS + excess(start, claim->began_ns) / 2, LONGEST_PATIENCE_NS);
+    /* To wait longer than the task is worth would be a loss, whatever it brings. */
+    uint64_t worth_ns =
+        min((claim->end - claim->start) * region->instance_ns, excess(start, claim->began_ns) / 2);
+    uint64_t patience = min(SHORTEST_PATIENCE_NS + worth_ns, LONGEST_PATIENCE_NS);
     lane->wanted = lane->retired + 1;
     team_notify();
     stats.take_overs++;
@@ -275,7 +277,7 @@ static void call_in(unsigned index, struct region *region)
             team_kick(index);
             next_kick = now + max(KICK_INTERVAL_NS, now - start);
         }
-        bool has_own_core = schedule->lane_count < home_cores;
+        bool has_own_core = schedule->lane_count < home_settings.cores;
         if (now - start < SPIN_NS && has_own_core) {
             arch_relax();
             continue;

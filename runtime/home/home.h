@@ -38,8 +38,6 @@ extern uint64_t home_signal_mask;
 
 extern struct settings home_settings;
 
-extern unsigned home_cores;
-
 uint64_t home_clock(void);
 /* Tells the workers how far ahead to go, and in what steps. */
 void home_publish_plan(void);

@@ -14,7 +14,6 @@
 
 #include "chaos.h"
 #include "collect.h"
-#include "cores.h"
 #include "home.h"
 #include "hooks.h"
 #include "plan.h"
@@ -26,7 +25,6 @@
 enum { BRIEF_NS = 50000 };
 
 struct settings home_settings;
-unsigned home_cores;
 uint64_t chaos_state;
 
 static __attribute__((constructor)) void capture_settings(void)
@@ -52,7 +50,6 @@ static void start(void)
     struct rlimit limit = {0};
     hooks_resolve();
     settings_load(&home_settings);
-    home_cores = cores_usable();
     stats_start();
     const char *seed = secure_getenv("BOP_CHAOS");
     if (seed)

@@ -13,12 +13,16 @@
 
 enum {
     FAULT_NS = 1000,
-    /* Home is thrashing after this many faults at less than this interval, soon after the fork. */
+    /* Home is thrashing after this many faults at less than this interval. */
     THRASHING_FAULTS = 600,
     THRASHING_INTERVAL_NS = 4000,
     THRASHING_WINDOW_NS = 20000000,
 };
 
+/* Since when home has been faulting fast. */
+static struct spell {
+    uint64_t ns, faults;
+} spell;
 static size_t resident;
 static uint64_t forked_ns, faults_at_fork, faults_counted;
 
@@ -52,6 +56,7 @@ static uint64_t fault_count(void)
 void memory_note_fork(void)
 {
     forked_ns = home_clock();
+    spell = (struct spell){forked_ns, 0};
     faults_at_fork = fault_count();
     faults_counted = 0;
 }
@@ -69,11 +74,15 @@ uint64_t memory_copying_ns(void)
     return excess(faults_counted, before) * FAULT_NS;
 }
 
-uint64_t memory_thrashing_ns(void)
+uint64_t memory_thrashing_ns(bool workers_are_idle)
 {
-    uint64_t elapsed_ns = excess(home_clock() - forked_ns, team_start_ns);
-    uint64_t faults = elapsed_ns < THRASHING_WINDOW_NS ? faults_since_fork() : 0;
-    return faults >= THRASHING_FAULTS && faults * THRASHING_INTERVAL_NS > elapsed_ns
-               ? resident / PAGE * FAULT_NS
-               : 0;
+    uint64_t now = home_clock(),
+             elapsed_ns = excess(now - spell.ns, spell.ns == forked_ns ? team_start_ns : 0);
+    if (!workers_are_idle && now - forked_ns > team_start_ns + THRASHING_WINDOW_NS)
+        return 0;
+    uint64_t faults = faults_since_fork() - spell.faults;
+    if (faults * THRASHING_INTERVAL_NS > elapsed_ns)
+        return faults >= THRASHING_FAULTS ? resident / PAGE * FAULT_NS : 0;
+    spell = (struct spell){now, spell.faults + faults};
+    return 0;
 }

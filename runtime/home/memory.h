@@ -15,7 +15,10 @@ size_t memory_for_each(unsigned workers);
 void memory_note_fork(void);
 /* About how long home has spent on those faults since it was last asked. */
 uint64_t memory_copying_ns(void);
-/* If home has done little else since the fork, about how long all of them will take; or else 0. */
-uint64_t memory_thrashing_ns(void);
+/*
+ * If home has lately done little else, about how long all of them will take; or else 0. Workers
+ * that are busy well after their fork are taken to be worth it.
+ */
+uint64_t memory_thrashing_ns(bool workers_are_idle);
 
 #endif

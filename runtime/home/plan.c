@@ -209,7 +209,8 @@ static void review(struct region *region)
     region->calm = has_changed ? 0 : region->calm + 1;
     if (!schedule)
         return;
-    uint64_t thrashing_ns = collect_need == NEED_FORK ? 0 : memory_thrashing_ns();
+    uint64_t thrashing_ns =
+        collect_need == NEED_FORK ? 0 : memory_thrashing_ns(!plan.is_speculating);
     region->fork_ns = max(region->fork_ns, thrashing_ns);
     /* Its faults are cheaper with no workers, and would outweigh what they could save. */
     bool has_stalled = thrashing_ns || (!collect_need && collect_has_stalled(region));

@@ -5,6 +5,7 @@
 #include "home.h"
 #include "lore.h"
 #include "settings.h"
+#include "team.h"
 
 enum {
     MAX_REGIONS = 1024,
@@ -105,9 +106,10 @@ bool region_may_speculate(struct region *region, bool needs_fork)
     static uint64_t first_ns;
     uint64_t now = home_clock();
     first_ns = first_ns ? first_ns : now;
-    struct bop_situation situation = {region->instance_ns, lore_is_watching(),
-                                      region->calm,        needs_fork ? region->fork_ns : 0,
-                                      now - first_ns,      gained_ns};
+    struct bop_situation situation = {
+        region->instance_ns, lore_is_watching(),
+        region->calm,        needs_fork ? max(region->fork_ns, team_start_ns) : 0,
+        now - first_ns,      gained_ns};
     uint64_t declined = policy_of(region)->decide(region->state, &situation);
     region->declined = excess(declined, 1);
     if (declined)

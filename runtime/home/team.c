@@ -219,7 +219,7 @@ bool team_has_lost(unsigned lane)
 static bool await_workers(void)
 {
     /* A worker that woke home would tend to draw it to its own core. */
-    const uint64_t spin_ns = worker_count < home_cores ? START_POLL_NS : 0;
+    const uint64_t spin_ns = worker_count < home_settings.cores ? START_POLL_NS : 0;
     uint64_t began = home_clock();
     for (size_t i = 0; i < worker_count; i++) {
         _Atomic uint32_t *state = &schedule->lanes[i].state;

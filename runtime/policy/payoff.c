@@ -29,6 +29,8 @@ enum {
     PROBING_SHARE = 100,
     /* ...or this many instances would repay it. */
     SOON_REPAID = 4,
+    /* Beyond its first outcome, a region that has yet to earn may lose this much and that share. */
+    ALLOWANCE_NS = 2000000,
 };
 
 struct state {
@@ -37,9 +39,10 @@ struct state {
     double rest_ns;    /* what remains of the current rest */
     double rest_ratio; /* of the next rest to the loss that causes it */
     double debt;       /* what a probe has lost while warming up */
+    double floor_ns;   /* the lowest that the program's gains may fall to on its account */
     unsigned free_failures, warming;
     uint64_t calm_needed;
-    bool is_watching;
+    bool is_watching, has_outcome, has_earned;
 };
 
 static double smaller(double a, double b)
@@ -64,15 +67,24 @@ static bool can_afford_start(const struct bop_situation *situation)
            situation->start_ns <= SOON_REPAID * situation->instance_ns;
 }
 
+static bool can_afford_probe(const struct state *state, const struct bop_situation *situation)
+{
+    return state->credit > 0 ||
+           (double)situation->gained_ns + (double)situation->elapsed_ns / PROBING_SHARE >=
+               state->floor_ns;
+}
+
 static uint64_t decide(void *opaque, const struct bop_situation *situation)
 {
     struct state *state = opaque;
     state->is_watching = situation->watching;
+    if (!state->has_outcome)
+        state->floor_ns = (double)situation->gained_ns - ALLOWANCE_NS;
     if (state->rest_ns > 0 && situation->watching && situation->calm >= state->calm_needed) {
         state->calm_needed = 2 * situation->calm;
         state->rest_ns = 0;
     }
-    if (state->rest_ns <= 0 && can_afford_start(situation)) {
+    if (state->rest_ns <= 0 && can_afford_start(situation) && can_afford_probe(state, situation)) {
         state->warming = situation->start_ns ? WARMING_OUTCOMES : state->warming;
         return 0;
     }
@@ -89,6 +101,7 @@ static void earn(struct state *state, double value, double saved_ns)
     if (state->credit < limit)
         state->credit = smaller(state->credit + value, limit);
     state->rest_ratio = state->credit >= limit ? 1 : (state->rest_ratio + 1) / 2;
+    state->has_earned |= state->credit >= limit;
     state->rest_ns = 0;
     state->calm_needed = CALM_ENOUGH;
     state->free_failures += state->credit >= limit && state->free_failures < FREE_FAILURES;
@@ -101,14 +114,18 @@ static void pay(struct state *state, double loss_ns)
         return;
     state->credit = 0;
     state->rest_ns += loss_ns * state->rest_ratio;
-    state->rest_ratio = state->is_watching ? smaller(3 * state->rest_ratio, LONGEST_WATCHED_REST)
-                                           : smaller(1.6 * state->rest_ratio, LONGEST_REST);
+    double growth = state->is_watching || !state->has_earned ? 3 : 1.6;
+    state->rest_ratio = smaller(growth * state->rest_ratio,
+                                state->is_watching ? LONGEST_WATCHED_REST : LONGEST_REST);
 }
 
 static void record(void *opaque, const struct bop_outcome *outcome)
 {
     struct state *state = opaque;
     double value = state->worth * (double)outcome->saved_ns - (double)outcome->wasted_ns;
+    if (!state->has_outcome)
+        state->floor_ns += smaller((double)outcome->saved_ns, 0);
+    state->has_outcome = true;
     if (value <= 0 && outcome->success && state->warming) {
         state->warming--;
         state->debt -= value;

@@ -10,6 +10,9 @@
 #include "track/report.h"
 #include "worker.h"
 
+/* A new scout is slow at first, so it is timed over several laps. */
+enum { LAP_NS = 700000, FUTILE_LAPS = 3 };
+
 /* Home has sent its state at a marker that the scout has yet to reach. */
 static bool correction_is_due;
 static bool checkpoint_is_due;
@@ -62,11 +65,31 @@ static void begin_task(struct context *context)
     checkpoint_is_due = true;
 }
 
+/* Whether the scout, which is behind home, has for some time been no faster than home. */
+static bool is_chase_futile(bool is_behind)
+{
+    static uint64_t began_ns, first, laps;
+    uint64_t now = is_behind ? os_clock(CLOCK_MONOTONIC) : 0;
+    if (began_ns && now && now - began_ns < LAP_NS)
+        return false;
+    bool was_slow = began_ns && now &&
+                    4 * (now - began_ns) > 3 * excess(flow.instance, first) * schedule->instance_ns;
+    laps = was_slow && schedule->instance_ns ? laps + 1 : 0;
+    began_ns = now;
+    first = flow.instance;
+    return laps >= FUTILE_LAPS;
+}
+
 /* Returns false if there is nothing to do until home has news. */
 static bool find_work(struct context *context, uint64_t position)
 {
     /* More such tasks are of no use until home has looked at these. */
     if (is_suspended || (refusals > 2 && worker.lane->retired + 2 < refused_claim))
+        return false;
+    if (is_chase_futile(schedule->limit && flow.instance < position))
+        task_refuse(context, STOP_TIMEOUT, 0);
+    /* It is no use to keep up with home while the policy declines. */
+    if (!schedule->limit)
         return false;
     checkpoint_prune(position);
     /* After a failure home sends the worker back to about here. */
