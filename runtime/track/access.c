@@ -296,7 +296,7 @@ static void notice_suspects(struct context *context, struct range range, bool re
         EVENT_AT(context, EVENT_READ, range.start);
         worker_meet_suspect(context);
     } else if (reads && bytes_is_unread(range.start)) {
-        worker_meet_unread(context, false);
+        worker_meet_unread(context);
     }
 }
 
@@ -406,7 +406,7 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     if (is_write)
         note_update(start);
     else if (page->state == PAGE_CLOSED)
-        worker_meet_unread(context, !stream_to(address, mapping, false).length);
+        worker_meet_unread(context);
     code_note_new_page();
     if (page->state == PAGE_CLOSED || (page->state == PAGE_READABLE && is_write))
         first_touch(context->pc, address, mapping, is_write);

@@ -23,9 +23,8 @@ bool access_read_string(char *to, uintptr_t from, size_t size);
 
 /* Called before the first read of a suspect byte; may end the segment and begin another. */
 void worker_meet_suspect(struct context *context);
-/* Likewise before the first read of any other byte or page, which may be a leap from those before.
- */
-void worker_meet_unread(struct context *context, bool is_leap);
+/* Likewise before the first read of any other byte or page. */
+void worker_meet_unread(struct context *context);
 /* How long the task in hand has taken so far. */
 uint64_t worker_task_ns(void);
 /* Called when the program touches memory that the worker does not have. */

@@ -23,6 +23,7 @@ enum {
     POPULATE_WRITE = 23, /* madvise, from Linux 5.14 */
     MAX_LISTED = 1 << 20,
     LONGEST_SEARCH = 128, /* pages */
+    MANY_SCOUTED = 4,
     HIGHEST_LEASE = 4,
     FIRST_STABLE_LEASE = 16,
     COPY_COST_NS = 2000
@@ -32,7 +33,7 @@ uint32_t pages_task = 1;
 
 static unsigned char **slots;
 static uintptr_t *alias_table, *listed;
-static size_t listed_count;
+static size_t listed_count, scouted_pages;
 static struct snapshot *spare_snapshots;
 
 void lease_renew(struct lease *lease)
@@ -189,10 +190,15 @@ static void track_by_value(uintptr_t address, struct page *page)
 void pages_open_to_read(struct range range)
 {
     expose(range, PROT_READ);
+    scouted_pages += report_is_open() ? 0 : (range.end - range.start) / PAGE;
     for (uintptr_t at = range.start; at < range.end; at += PAGE) {
         struct page *page = page_at(at);
         track_by_value(at, page);
-        lease_renew(&page->lease);
+        /* What a scout streams through is cheap to open again, and often others' results. */
+        if (report_is_open() || range.end - range.start == PAGE)
+            lease_renew(&page->lease);
+        else
+            page->lease = (struct lease){0};
         set_state(at, page, PAGE_READABLE);
         list(at, page);
     }
@@ -498,6 +504,15 @@ void pages_expire(bool task_has_ended)
     tidy_list();
     if (task_has_ended)
         unwritten_expire(pages_task++);
+}
+
+void pages_close_scouted(void)
+{
+    if (scouted_pages >= MANY_SCOUTED)
+        pages_expire(false);
+    if (unwritten_was_scouted())
+        unwritten_expire(pages_task);
+    scouted_pages = 0;
 }
 
 void pages_learn(const struct lore *lore)

@@ -122,6 +122,8 @@ void pages_settle(bool share_written);
 size_t pages_in_use(void);
 /* Just after settling: closes pages whose lease has run out. */
 void pages_expire(bool task_has_ended);
+/* Just after that too: closes what a scout has opened, if it is much. It would count as read. */
+void pages_close_scouted(void);
 /* Just after that too: adopts home's knowledge of suspects. */
 void pages_learn(const struct lore *lore);
 

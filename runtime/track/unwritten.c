@@ -24,6 +24,7 @@ static struct area {
 } * areas;
 static size_t area_count, open_count;
 static unsigned scattered_faults;
+static bool was_scouted;
 
 void unwritten_start(void)
 {
@@ -87,6 +88,7 @@ static void widen(struct area *area, struct range wanted)
             (struct range){min(wanted.start, area->open.start), max(wanted.end, area->open.end)};
     area->open = wanted;
     open_count++;
+    was_scouted |= !report_is_open();
     map_protect(wanted.start, wanted.end - wanted.start, PROT_READ);
 }
 
@@ -168,8 +170,14 @@ void unwritten_report(void)
         report_word(RECORD_UNWRITTEN, 0, run.start, run.end);
 }
 
+bool unwritten_was_scouted(void)
+{
+    return was_scouted;
+}
+
 void unwritten_expire(uint32_t task)
 {
+    was_scouted = false;
     scattered_faults = 0;
     if (!open_count)
         return;

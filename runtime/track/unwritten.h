@@ -19,6 +19,8 @@ bool unwritten_open(uintptr_t page);
 bool unwritten_exclude(struct range range);
 bool unwritten_is_open(uintptr_t page);
 void unwritten_report(void);
+/* Whether anything has been opened outside a segment since the last closing. */
+bool unwritten_was_scouted(void);
 /* Closes what has been open for long enough. */
 void unwritten_expire(uint32_t task);
 

@@ -15,6 +15,7 @@ enum {
     WORTH_A_CUT_NS = 1500,
     /* Nor is less than this share of what the instance has already put by. */
     WORTH_A_CUT_SHARE = 16,
+    ROUTINE_INTERVAL = 4, /* instances */
     /* A cut that is only a precaution must keep more, and many times what it costs. */
     WORTH_CAUTION_NS = 500000,
     CAUTION_SHARE = 8,
@@ -60,6 +61,7 @@ void record_begin(struct context *context, enum joint start)
     if (start != AT_CUT)
         record_nothing();
     if (start == AT_MARKER) {
+        pages_close_scouted();
         stack_at_marker(context_sp(context));
         earlier_work_ns = 0;
     }
@@ -111,10 +113,25 @@ void record_cut(struct context *context)
     record_begin(context, AT_CUT);
 }
 
-void worker_meet_unread(struct context *context, bool is_leap)
+/* Whether the instruction is known to run between one instance and the next, as a rule. */
+static bool is_routine(uintptr_t pc)
+{
+    static struct reader {
+        uintptr_t pc;
+        uint64_t instance; /* after which it last read something new */
+        bool is_routine;
+    } readers[1024];
+    struct reader *reader = &readers[(pc ^ pc >> 10) % COUNT_OF(readers)];
+    bool is_known = reader->pc == pc &&
+                    (reader->is_routine || flow.instance - reader->instance - 1 < ROUTINE_INTERVAL);
+    *reader = (struct reader){pc, flow.instance, is_known};
+    return is_known;
+}
+
+void worker_meet_unread(struct context *context)
 {
     /* The loop may be over, and the program about to read what others have computed. */
-    if (worker.mode == RECORDING && !flow.frame && is_leap)
+    if (worker.mode == RECORDING && !flow.frame && !is_routine(context->pc))
         task_leave_gap_to_home(context, false);
     /* Until a worker has seen how instances end, any read could be of a suspect that nobody knows.
      */
@@ -134,7 +151,11 @@ uint64_t worker_task_ns(void)
 
 void worker_meet_suspect(struct context *context)
 {
-    if (worker.mode == RECORDING &&
-        work_so_far() >= max(WORTH_A_CUT_NS, earlier_work_ns / WORTH_A_CUT_SHARE))
+    if (worker.mode != RECORDING ||
+        work_so_far() < max(WORTH_A_CUT_NS, earlier_work_ns / WORTH_A_CUT_SHARE))
+        return;
+    if (flow.frame)
         record_cut(context);
+    else
+        task_leave_gap_to_home(context, false);
 }
