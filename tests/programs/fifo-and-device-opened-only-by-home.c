@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <bop.h>
@@ -13,11 +14,18 @@ enum { N = 60 };
 
 static uint64_t out[N];
 
-/* Watching closes too keeps the kernel from merging the events. */
+/*
+ * A child adds the watch, since a program that does so itself runs sequentially. Watching closes
+ * too keeps the kernel from merging the events.
+ */
 static int watch(const char *name)
 {
-    int fd = inotify_init1(IN_NONBLOCK);
-    SKIP_UNLESS(fd >= 0 && inotify_add_watch(fd, name, IN_OPEN | IN_CLOSE) >= 0, "no inotify");
+    int fd = inotify_init1(IN_NONBLOCK), status;
+    pid_t child = fork();
+    if (!child)
+        _exit(inotify_add_watch(fd, name, IN_OPEN | IN_CLOSE) < 0);
+    REQUIRE(waitpid(child, &status, 0) == child);
+    SKIP_UNLESS(!status, "no inotify");
     return fd;
 }
 

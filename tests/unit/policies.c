@@ -201,6 +201,28 @@ static void test_payoff_lets_a_new_worker_warm_up_but_not_for_ever(void **unused
     assert_in_range(outcomes, 2, 8);
 }
 
+static void test_payoff_keeps_lost_time_to_a_small_share(void **unused)
+{
+    (void)unused;
+    enum { INSTANCE_NS = 20000, LOSS_NS = 400000, RUN_NS = 100000000 };
+    struct region region = start("payoff");
+    struct bop_situation situation = {.instance_ns = INSTANCE_NS};
+    /* Failures that teach something cause no rest, so only the budget stops these. */
+    const struct bop_outcome lesson = {
+        .instances = 1, .saved_ns = -2 * LOSS_NS, .wasted_ns = LOSS_NS, .was_instructive = true};
+    int probes = 0;
+    while (situation.elapsed_ns < RUN_NS) {
+        uint64_t declined = region.policy->decide(region.state, &situation);
+        situation.elapsed_ns += declined * INSTANCE_NS;
+        if (declined)
+            continue;
+        region.policy->record(region.state, &lesson);
+        situation.gained_ns += lesson.saved_ns;
+        probes++;
+    }
+    assert_in_range(probes, 4, 6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +237,7 @@ int main(void)
         cmocka_unit_test(test_decayed_history_speculates_until_a_late_outcome_arrives),
         cmocka_unit_test(test_decayed_history_without_beta_gives_up),
         cmocka_unit_test(test_payoff_lets_a_new_worker_warm_up_but_not_for_ever),
+        cmocka_unit_test(test_payoff_keeps_lost_time_to_a_small_share),
         cmocka_unit_test(test_decayed_history_declines_in_bulk_as_it_would_one_by_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,6 +83,7 @@ int main(void)
         TEST("test_stub_agrees_on_bytes_already_read", ALREADY_READ),
         TEST("test_stub_agrees_on_bytes_already_written", ALREADY_WRITTEN),
         TEST("test_stub_notices_a_single_unmarked_byte", PARTLY_MARKED),
+        TEST("test_stub_with_a_memo_notices_a_single_unmarked_byte", REMEMBERED),
         TEST("test_stub_agrees_when_interrupted", INTERRUPTED),
         TEST("test_stub_agrees_across_two_shared_pages", ACROSS_SHARED_PAGES),
         TEST("test_stub_agrees_running_out_of_a_shared_page", OUT_OF_SHARED_PAGE),

@@ -5,7 +5,7 @@
 
 #include "setup.h"
 
-enum { ROUNDS = 4 };
+enum { ROUNDS = 4, SAMPLES_FOR_MEMO = 50 };
 
 static struct state initial;
 static struct outcome native, stubbed;
@@ -44,7 +44,8 @@ static size_t choose_offset(const struct form *form, enum situation situation, u
 
 static void share_and_mark(enum situation situation, size_t offset, size_t size)
 {
-    bool is_random = situation == PARTLY_MARKED || situation >= ACROSS_SHARED_PAGES;
+    bool is_random =
+        situation == PARTLY_MARKED || situation == REMEMBERED || situation >= ACROSS_SHARED_PAGES;
     size_t first = situation == INTO_SHARED_PAGE ? 1 : 0;
     size_t end = situation == NOT_SHARED ? 0 : situation == OUT_OF_SHARED_PAGE ? 1 : 2;
     for (size_t page = first; page < end; page++) {
@@ -56,7 +57,8 @@ static void share_and_mark(enum situation situation, size_t offset, size_t size)
         if (situation == FIRST_TOUCH_OF_BYTES)
             continue;
         /* A single gap in the marks is the hardest to notice. */
-        size_t gap = is_random ? offset + setup_random() % size : 0;
+        size_t gap =
+            is_random ? offset + setup_random() % (situation == REMEMBERED ? 2 * size : size) : 0;
         bool is_written = is_random ? setup_random() % 2 : situation != ALREADY_READ;
         for (size_t at = max(offset, page * PAGE); at < min(offset + size, (page + 1) * PAGE); at++)
             if (at != gap)
@@ -64,6 +66,28 @@ static void share_and_mark(enum situation situation, size_t offset, size_t size)
             else if (is_written && setup_random() % 2)
                 machine_mark(at, false);
     }
+}
+
+/* Puts the marked bytes at `offset` in any of the memo's ranges, or in none. */
+static void remember(struct instruction *instruction, const struct access *access, size_t offset)
+{
+    const uint8_t *marks = access->writes ? machine_written : machine_seen;
+    uintptr_t data = (uintptr_t)machine_data,
+              distance = (uintptr_t)machine_seen - SEEN_PLANE - data;
+    size_t end = offset;
+    while (marks[end] == MARKED)
+        end++;
+    for (int i = 0; i < SAMPLES_FOR_MEMO && !code_has_memo(instruction); i++)
+        code_sample(instruction, SAMPLE_STUCK);
+    if (!code_has_memo(instruction))
+        return;
+    code_forget();
+    for (size_t decoys = setup_random() % 3; decoys; decoys--)
+        code_remember(instruction, (struct stretch){{data + decoys * 2 * WIDEST,
+                                                     data + (decoys * 2 + 1) * WIDEST},
+                                                    distance});
+    if (setup_random() % 4)
+        code_remember(instruction, (struct stretch){{data + offset, data + end}, distance});
 }
 
 static void expect_marks(const struct access *access, enum situation situation)
@@ -142,6 +166,8 @@ static enum verdict compare_runs(const struct form *form, enum situation situati
     bool is_redirected = find_access(instruction, &access);
     machine_load(&initial);
     share_and_mark(situation, offset, form_operand_size(form));
+    if (situation == REMEMBERED && is_redirected)
+        remember(instruction, &access, offset);
     expect_marks(&access, situation);
     machine_run(&initial.context, &stubbed);
 
