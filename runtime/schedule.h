@@ -50,6 +50,8 @@ struct lane {
     _Atomic bool is_blocked; /* it waits, perhaps for home to retire one of its claims */
     _Atomic uint64_t claimed;
     _Atomic uint64_t position;
+    _Atomic uint64_t phase_at;    /* the instance at which it waits for a new phase, or 0 */
+    _Atomic uint32_t phase_epoch; /* in which it said so */
 
     OWN_LINE _Atomic uint64_t retired; /* home is done with claims below this one */
     _Atomic uint64_t wanted;           /* home wants claims below this one as they stand */
@@ -62,6 +64,7 @@ struct lane {
 /* A page that has differed between home and a worker. */
 struct lore_page {
     uintptr_t address;
+    bool marks_phase;             /* a scout that changes it gets it wrong */
     uint64_t suspects[PAGE / 64]; /* bytes that instances are known to change */
 };
 
@@ -118,6 +121,7 @@ struct schedule {
     _Atomic uint32_t lore_version;
     OWN_LINE _Atomic uint64_t limit; /* no claim starts at or after this instance */
     _Atomic uint64_t task_instances, instance_ns;
+    _Atomic uint64_t horizon;     /* where a new phase is likely to begin, or 0 */
     _Atomic bool needs_slack;     /* take-overs are proving costly */
     _Atomic uint64_t position_ns; /* when home last began an instance, roughly */
     _Atomic uint64_t passed;      /* instances in retired claims */

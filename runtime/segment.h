@@ -55,6 +55,7 @@ enum {
     READ_BLIND = 1,     /* a shared page was opened without knowing what differs in it */
     READ_SUSPECTED = 2, /* the worker knew of suspects in the page */
     READ_GUESSED = 4,   /* nothing that home could tell the worker would put it right */
+    READ_SCOUTED = 8,   /* the last change to the page was made by a scout */
 };
 
 struct record {

@@ -114,6 +114,17 @@ bool code_access(const struct instruction *instruction, const struct context *co
 void code_proceed(const struct instruction *instruction, struct context *context,
                   uintptr_t address);
 
+enum { HALF_VECTOR = 8 };
+
+/*
+ * Whether the instruction loads a vector whose first half is then of no consequence: on every path
+ * it is replaced, or stored where it came from, before anything else is done with it.
+ */
+bool code_loads_unused_half(struct instruction *instruction);
+/* Whether the register that such an instruction loads now begins with these bytes. */
+bool code_holds_half(const struct instruction *load, const struct context *context,
+                     const void *half);
+
 struct memory {
     memory_reader *read;
     memory_writer *write;

@@ -6,6 +6,7 @@
 #include "home.h"
 #include "lore.h"
 #include "memory.h"
+#include "phase.h"
 #include "plan.h"
 #include "settings.h"
 #include "stats.h"
@@ -22,8 +23,7 @@ enum {
     SHORTEST_PATIENCE_NS = 120000,
     LONGEST_PATIENCE_NS = 20000000,
     SILENCE_NS = 10000000,
-    /* More new pages than this in one failure mean that the worker is stale all over. */
-    FEW_PAGES = 40,
+    LONGEST_PAUSE = 256, /* tasks */
 };
 
 enum need collect_need;
@@ -250,7 +250,7 @@ bool collect_has_stalled(const struct region *region)
         if (lane->state > WORKER_RUNNING && !oldest(index) && lane->position < flow.instance)
             return true;
     }
-    if (collect_next_stop() != UINT64_MAX || !plan.is_speculating)
+    if (min(collect_next_stop(), phase_next()) != UINT64_MAX || !plan.is_speculating)
         last_heard_ns = home_clock();
     return home_clock() - last_heard_ns >
            SILENCE_NS + 4 * team_start_ns + 8 * max(region->instance_ns, region->task_ns);
@@ -361,6 +361,20 @@ const struct segment *collect_following(enum joint joint)
     return hand.next;
 }
 
+/*
+ * A correction cures the failure of an instance's last part only if its suspects seldom change,
+ * and it voids all claims. So each one that does not help is followed by a longer pause.
+ */
+static bool is_minor_correction_due(void)
+{
+    static uint64_t due, pause;
+    if (stats.tasks < due)
+        return false;
+    pause = stats.tasks <= due + 1 ? min(4 * pause + 2, LONGEST_PAUSE) : 0;
+    due = stats.tasks + pause + 1;
+    return true;
+}
+
 static void learn(const struct segment *segment, enum verdict verdict)
 {
     uint64_t lost_ns = segment->work_ns;
@@ -377,7 +391,9 @@ static void learn(const struct segment *segment, enum verdict verdict)
             ? lore_learn(hand.task, segment, is_worth_watching, stats.tasks == synced_at)
             : (struct lore_news){0};
     EVENT(EVENT_LOSS, verdict, lost_ns, segment->start == AT_MARKER);
-    if (!is_costly || verdict == WRONG_CLOCK)
+    bool is_minor =
+        segment->start != AT_MARKER && (lost_ns < hand.instance_ns || 4 * lost_ns < hand.work_ns);
+    if (!is_costly || verdict == WRONG_CLOCK || (is_minor && !is_minor_correction_due()))
         return;
     hand.has_failed = 2 * hand.adopted_ns < hand.work_ns;
     if (verdict == WRONG_PAGES)
@@ -385,7 +401,7 @@ static void learn(const struct segment *segment, enum verdict verdict)
     bool is_curable = verdict == WRONG_BYTES || verdict == WRONG_REGISTERS;
     hand.was_instructive = news.is_any || (verdict != WRONG_BYTES && !puzzles);
     puzzles += verdict != WRONG_BYTES || news.pages || (!news.is_any && !lore_is_watching());
-    if (!is_curable || news.pages > FEW_PAGES || puzzles > 2)
+    if (!is_curable || news.pages > LORE_FEW_PAGES || puzzles > 2)
         need(NEED_FORK);
     else
         need(news.pages ? NEED_REFRESH : NEED_CORRECTION);

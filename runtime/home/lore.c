@@ -9,6 +9,7 @@
 #include "guard.h"
 #include "hooks.h"
 #include "plan.h"
+#include "survey.h"
 #include "written.h"
 
 enum {
@@ -23,6 +24,7 @@ enum {
     KEEPING_CREDIT = 3,
     KEEPING_TRIES = 2,
     FEW_BYTES = 48,
+    NEIGHBOURS = 8, /* pages on each side */
     LOGGED_DIFFERENCES = 8,
 };
 
@@ -31,10 +33,13 @@ static struct history {
     uint64_t last_differed;       /* in tasks */
     uint64_t recent[PAGE / 64];   /* suspects that have differed since the last ageing */
     uint64_t on_trial_until;      /* when its first suspects must have changed again */
+    bool is_of_phase;             /* it differed because a phase had ended */
     unsigned char contents[PAGE]; /* when it first differed */
 } histories[MAX_LORE_PAGES];
 static uint64_t tasks = 1, last_ageing, age = FIRST_AGE;
 static unsigned blind_failures;
+static uint64_t last_phase; /* in tasks */
+static bool has_large_phases, shuns_phases;
 
 static struct watched {
     const uint64_t *word;
@@ -96,9 +101,10 @@ static void watch(uintptr_t address)
 struct lesson {
     const struct task *task;
     const struct segment *segment;
-    bool was_costly, is_fresh, has_news, was_blind;
+    bool was_costly, is_fresh, has_news, was_blind, is_of_phase;
     size_t new_pages, logged, culprit_count;
     uintptr_t culprits[FEW_BYTES];
+    uintptr_t stale_page; /* a new one that an earlier phase's instances have changed */
 };
 
 static void log_difference(const unsigned char *read, const unsigned char *actual, size_t size)
@@ -109,6 +115,49 @@ static void log_difference(const unsigned char *read, const unsigned char *actua
     while (size > first && read[size - 1] == actual[size - 1])
         size--;
     EVENT(EVENT_DIFFERENCE, (uintptr_t)actual + first, size - first);
+}
+
+static size_t count_differing(const struct record *record, const unsigned char *read, size_t size)
+{
+    size_t differing = 0;
+    for (size_t i = 0; i < size; i++)
+        differing += read[i] != ((const unsigned char *)record->address)[i];
+    return differing;
+}
+
+static bool is_scouts_work(const struct record *record)
+{
+    return record->flags & READ_SCOUTED && !range_holds(flow_stack, record->address);
+}
+
+/* Whether a scout has got much wrong, for want of the results that it skipped. */
+static bool shows_phase(const struct lesson *lesson)
+{
+    size_t differing = 0, size;
+    FOR_EACH_RECORD(record, lesson->segment)
+    {
+        const unsigned char *read = adopt_bytes_read(lesson->task, record, &size);
+        if (read && is_scouts_work(record) && differing <= FEW_BYTES)
+            differing += count_differing(record, read, size);
+    }
+    return differing > FEW_BYTES && !shuns_phases;
+}
+
+/* Returns whether the end of a phase explains why a page differs. */
+static bool learn_phase(struct lesson *lesson, const struct record *record, size_t at)
+{
+    uintptr_t page = lore.pages[at].address;
+    bool is_new = histories[at].on_trial_until == tasks + TRIAL;
+    if (!(lesson->is_of_phase || (last_phase && is_new)) || range_holds(flow_stack, page))
+        return false;
+    /* Until now its changes may have been put down to instances. */
+    if (lesson->is_of_phase && is_scouts_work(record) && !lore.pages[at].marks_phase) {
+        lore.pages[at] = (struct lore_page){page, .marks_phase = true};
+        lesson->has_news = true;
+    }
+    if (is_new && !lore.pages[at].marks_phase)
+        lesson->stale_page = page;
+    return histories[at].is_of_phase = true;
 }
 
 static void learn_from(struct lesson *lesson, const struct record *record,
@@ -132,11 +181,10 @@ static void learn_from(struct lesson *lesson, const struct record *record,
     bool is_recurring = history->last_differed && history->last_differed < tasks &&
                         tasks - history->last_differed <= SOON;
     history->last_differed = tasks;
-    size_t differing = 0;
-    for (size_t i = 0; i < size; i++)
-        differing += read[i] != actual[i];
+    size_t differing = count_differing(record, read, size);
     /* Data that an earlier phase has replaced is merely stale. */
-    if (differing > FEW_BYTES && !is_recurring && !lesson->is_fresh)
+    if (learn_phase(lesson, record, at) ||
+        (differing > FEW_BYTES && !is_recurring && !lesson->is_fresh && !last_phase))
         return;
     written_expect((struct range){page, page + PAGE});
     for (size_t i = 0; i < size; i++) {
@@ -156,6 +204,7 @@ static void learn_from(struct lesson *lesson, const struct record *record,
 static bool learn(const void *argument)
 {
     struct lesson *lesson = (struct lesson *)argument;
+    lesson->is_of_phase = shows_phase(lesson);
     FOR_EACH_RECORD(record, lesson->segment)
     {
         size_t size;
@@ -170,6 +219,15 @@ static bool learn(const void *argument)
     return true;
 }
 
+/* A task reads only its own part of an array, and the rest would each cost another. */
+static void add_neighbours(uintptr_t page)
+{
+    for (uintptr_t at = page - NEIGHBOURS * PAGE; at <= page + NEIGHBOURS * PAGE; at += PAGE)
+        if (find(at) == lore.count && lore.count < MAX_LORE_PAGES / 2 &&
+            survey_are_neighbours(page, at))
+            histories[add(at)].is_of_phase = true;
+}
+
 struct lore_news lore_learn(const struct task *task, const struct segment *segment, bool was_costly,
                             bool is_fresh)
 {
@@ -178,7 +236,10 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
     bool was_watching = lore_is_watching();
     if (!guard_run(learn, &lesson))
         lesson.new_pages = MAX_LORE_PAGES;
-    blind_failures += lesson.was_blind;
+    if (lesson.stale_page)
+        add_neighbours(lesson.stale_page);
+    has_large_phases |= lesson.is_of_phase && lesson.new_pages > LORE_FEW_PAGES;
+    blind_failures += lesson.was_blind && !lesson.is_of_phase;
     lore.no_blind_release = blind_failures >= BLIND_FAILURES;
     if (lesson.has_news)
         lore_publish();
@@ -201,6 +262,23 @@ void lore_after_take_over(bool has_failed)
         return;
     lore.keeps_halves = credit;
     lore_publish();
+}
+
+void lore_note_phase(bool is_useful)
+{
+    last_phase = tasks;
+    if (is_useful)
+        return;
+    shuns_phases = true;
+    last_phase = 0;
+    for (size_t i = 0; i < lore.count; i++)
+        lore.pages[i].marks_phase = false;
+    lore_publish();
+}
+
+bool lore_covers_phase(void)
+{
+    return !has_large_phases;
 }
 
 static bool holds_watched(uintptr_t page)
@@ -234,7 +312,9 @@ static void forget_unconfirmed(void)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < lore.count; i++) {
         bool is_watched = holds_watched(lore.pages[i].address);
-        if (histories[i].last_differed < last_ageing && !is_watched)
+        uint64_t last_used =
+            max(histories[i].last_differed, histories[i].is_of_phase ? last_phase : 0);
+        if (last_used < last_ageing && !is_watched)
             continue;
         lore.pages[kept] = lore.pages[i];
         histories[kept] = histories[i];

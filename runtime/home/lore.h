@@ -11,6 +11,9 @@
 
 #include "schedule.h"
 
+/* More new pages than this in one failure mean that the worker is stale all over. */
+enum { LORE_FEW_PAGES = 40 };
+
 struct lore_news {
     size_t pages; /* that had not differed before */
     bool is_any;  /* pages, suspects or words to watch */
@@ -26,6 +29,10 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
 void lore_guess(void);
 /* Tells whether a worker's first task after it was taken over failed on its bytes. */
 void lore_after_take_over(bool has_failed);
+/* A new phase has begun. If that is not useful to know, scouts stop reporting phases. */
+void lore_note_phase(bool is_useful);
+/* Whether a correction is likely to hold all that differs when one begins. */
+bool lore_covers_phase(void);
 /* Counts a finished task, and forgets what has long been of no use. */
 void lore_age(void);
 void lore_publish(void);

@@ -16,6 +16,7 @@
 #include "inputs.h"
 #include "lore.h"
 #include "memory.h"
+#include "phase.h"
 #include "settings.h"
 #include "stats.h"
 #include "team.h"
@@ -98,6 +99,7 @@ void home_publish_plan(void)
     schedule->task_instances = count;
     schedule->instance_ns = plan.region->instance_ns;
     schedule->needs_slack = needs_slack(plan.region);
+    schedule->horizon = phase_horizon();
     schedule->position_ns = home_clock();
     schedule->limit = flow.instance + count * LOOKAHEAD * (home_settings.workers + 1);
     struct rusage usage;
@@ -209,6 +211,11 @@ static void review(struct region *region)
     region->calm = has_changed ? 0 : region->calm + 1;
     if (!schedule)
         return;
+    if (flow.instance >= phase_next()) {
+        phase_begin(region->instance_ns);
+        collect_need =
+            (enum need)max(collect_need, lore_covers_phase() ? NEED_CORRECTION : NEED_FORK);
+    }
     uint64_t thrashing_ns =
         collect_need == NEED_FORK ? 0 : memory_thrashing_ns(!plan.is_speculating);
     region->fork_ns = max(region->fork_ns, thrashing_ns);
@@ -311,7 +318,9 @@ void home_resume(struct context *context)
     }
     if (schedule) {
         plan.requests = schedule->requests;
-        plan.next_stop = collect_need && plan.is_speculating ? 0 : collect_next_stop();
+        plan.next_stop = collect_need && plan.is_speculating
+                             ? 0
+                             : min(collect_next_stop(), collect_need ? UINT64_MAX : phase_next());
         plan.holds_position = collect_has_task();
         plan_publish_position();
     }

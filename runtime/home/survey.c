@@ -133,6 +133,14 @@ bool survey_is_relied_on(struct range range)
     return false;
 }
 
+bool survey_are_neighbours(uintptr_t a, uintptr_t b)
+{
+    for (size_t i = 0; i < inheritance.mapping_count; i++)
+        if (range_holds(inheritance.mappings[i].range, a))
+            return range_holds(inheritance.mappings[i].range, b);
+    return false;
+}
+
 bool survey_holds_object(struct range range)
 {
     for (size_t i = 0; i < inheritance.mapping_count; i++)

@@ -15,6 +15,8 @@ bool survey_is_outdated(void);
 bool survey_mappings(struct range spared);
 /* Whether workers rely on anything in `range` staying as it is. */
 bool survey_is_relied_on(struct range range);
+/* Whether two addresses were in one mapping at the last fork. */
+bool survey_are_neighbours(uintptr_t a, uintptr_t b);
 /* Whether the last workers' copy of anything in `range` keeps a file or a segment in use. */
 bool survey_holds_object(struct range range);
 

@@ -179,7 +179,7 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     struct stream stream = stream_to(address, mapping, is_open);
     bool follows_write = stream.writes || (stream.length && page_is_shared(start - stream.step));
     if (is_write ? is_open || page_is_own(page) || (follows_write && !page->suspects)
-                 : stream.writes && stream.length > 1 && !page->suspects) {
+                 : stream.writes && stream.length > 1 && !page->suspects && !page->marks_phase) {
         open_stream_to_write(start, stream, mapping);
     } else if (is_write || page->suspects || (mapping->is_writable && chaos_one_in(3)) ||
                (!page->is_stable && !page_is_own(page) &&
@@ -197,6 +197,15 @@ static void first_touch(uintptr_t pc, uintptr_t address, const struct mapping *m
     }
 }
 
+/* Scratch data that has been overwritten from end to end needs no more stubs. */
+static void release_if_overwritten(uintptr_t start)
+{
+    const struct page *page = page_is_shared(start) && report_is_open() ? page_at(start) : NULL;
+    if (page && page->snapshot && bytes_were_overwritten(start) &&
+        bytes_count_written(start) == PAGE)
+        page_release(start);
+}
+
 /* Makes one page ready for the runtime's own access, and returns where its bytes are. */
 static unsigned char *prepare(uintptr_t address, size_t size, size_t remaining, bool is_write)
 {
@@ -205,6 +214,8 @@ static unsigned char *prepare(uintptr_t address, size_t size, size_t remaining, 
     if (mapping->kind == MAPPING_TRUSTED || stack_grow(address))
         return (unsigned char *)address;
     const struct page *page = page_at(start);
+    if (is_write && page->marks_phase)
+        worker_meet_phase();
     if (page->state == PAGE_CLOSED && (is_write || !unwritten_is_open(start))) {
         struct range whole = run_from(start, PAGE, remaining / PAGE, mapping, is_write);
         if (is_write ? size < PAGE
@@ -248,6 +259,9 @@ static bool transfer(uintptr_t address, unsigned char *buffer, size_t size, bool
         else
             memcpy(is_write ? bytes : buffer + done, is_write ? buffer + done : bytes, part);
     }
+    for (uintptr_t at = round_up(address, PAGE); is_write && at + PAGE <= address + size;
+         at += PAGE)
+        release_if_overwritten(at);
     return true;
 }
 
@@ -337,13 +351,36 @@ static void claim_operand(const struct access *access)
         bytes_mark_written(whole.start, access->checked);
 }
 
+static void mark(const struct context *context, struct instruction *instruction,
+                 const struct access *access)
+{
+    uint64_t bytes = access->bytes, half = (UINT64_C(1) << HALF_VECTOR) - 1;
+    if ((bytes & half) == half && !access->writes && bytes_doubt_read(access->address, instruction))
+        bytes &= ~half;
+    else if ((bytes & half) == half && !access->reads)
+        bytes_settle_doubt(access->address, context);
+    for (struct range run = {0, 0}; bits_next_run(&bytes, 64, &run);)
+        for (uintptr_t at = access->address + run.start, end = access->address + run.end, size;
+             at < end; at += size) {
+            size = min(end - at, PAGE - at % PAGE);
+            if (access->reads)
+                bytes_mark_read(at, size);
+            if (access->writes)
+                bytes_mark_written(at, size);
+        }
+    if (access->checked)
+        claim_operand(access);
+}
+
 static bool run_in_stub(struct context *context, struct instruction *instruction,
                         const struct access *access)
 {
     uintptr_t first = access->address + (size_t)__builtin_ctzll(access->bytes);
     uintptr_t last = access->address + 63 - (size_t)__builtin_clzll(access->bytes);
     uintptr_t pages[] = {round_down(first, PAGE), round_down(last, PAGE)};
-    notice_suspects(context, (struct range){first, last + 1}, access->reads, access->writes);
+    size_t unused = code_loads_unused_half(instruction) ? HALF_VECTOR : 0;
+    notice_suspects(context, (struct range){first + unused, last + 1}, access->reads,
+                    access->writes);
 
     /* An access across two pages needs both to be shared, or neither. */
     for (int i = 0; i < 2; i++) {
@@ -364,6 +401,8 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
         open_whole(context, pages[1]);
         return true;
     }
+    if (access->writes && !page_at(pages[0])->snapshot)
+        release_if_overwritten(pages[0] - PAGE);
     for (int i = 0; i < 2; i++) {
         page_share(pages[i]);
         page_activate(pages[i]);
@@ -373,17 +412,7 @@ static bool run_in_stub(struct context *context, struct instruction *instruction
         page_release(pages[0]);
         return true;
     }
-    for (struct range run = {0, 0}; bits_next_run(&access->bytes, 64, &run);)
-        for (uintptr_t at = access->address + run.start, end = access->address + run.end, size;
-             at < end; at += size) {
-            size = min(end - at, PAGE - at % PAGE);
-            if (access->reads)
-                bytes_mark_read(at, size);
-            if (access->writes)
-                bytes_mark_written(at, size);
-        }
-    if (access->checked)
-        claim_operand(access);
+    mark(context, instruction, access);
     code_proceed(instruction, context, (uintptr_t)page_alias(first) - (first - access->address));
     return true;
 }
@@ -403,6 +432,8 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     if (stack_grow(address))
         return true;
     const struct page *page = page_at(start);
+    if (is_write && page->marks_phase)
+        worker_meet_phase();
     if (is_write)
         note_update(start);
     else if (page->state == PAGE_CLOSED)
@@ -426,15 +457,15 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     return access.bytes && run_in_stub(context, instruction, &access);
 }
 
-/* Whether the segment is still touching new bytes of the page, which it may be about to overwrite.
+/* Whether the segment is still writing new bytes of the page, and may go on to the rest.
  */
 static bool is_filling(uintptr_t start)
 {
     const struct page *page = page_at(start);
-    size_t before = page->snapshot->touched, touched = bytes_count_touched(start);
-    page->snapshot->touched = (uint32_t)touched;
-    return touched != before &&
-           touched < (page->touched_at_release ? page->touched_at_release : PAGE);
+    size_t before = page->snapshot->written, written = bytes_count_written(start);
+    page->snapshot->written = (uint32_t)written;
+    return written != before &&
+           written < (page->written_at_release ? page->written_at_release : PAGE);
 }
 
 /* Opens the page if stubs are busy on it and that is likely to do no harm. */
@@ -460,7 +491,7 @@ static bool cool(const struct context *context, uintptr_t address)
             return false;
     }
     page->is_hot = true;
-    page->touched_at_release = snapshot->touched;
+    page->written_at_release = snapshot->written;
     page_release(start);
     return true;
 }

@@ -25,6 +25,8 @@ bool access_read_string(char *to, uintptr_t from, size_t size);
 void worker_meet_suspect(struct context *context);
 /* Likewise before the first read of any other byte or page. */
 void worker_meet_unread(struct context *context);
+/* Called before a write to a page that marks a new phase. */
+void worker_meet_phase(void);
 /* How long the task in hand has taken so far. */
 uint64_t worker_task_ns(void);
 /* Called when the program touches memory that the worker does not have. */

@@ -107,13 +107,13 @@ static bool are_touched(uintptr_t page, bool start, bool end)
     return (!start || touched[0]) && (!end || touched[PAGE / 64 - 1]);
 }
 
-size_t bytes_count_touched(uintptr_t page)
+size_t bytes_count_written(uintptr_t page)
 {
-    uint64_t touched[PAGE / 64];
+    uint64_t bits[PAGE / 64];
     size_t count = 0;
-    pack(seen(page), touched);
+    pack(written(page), bits);
     for (size_t i = 0; i < PAGE / 64; i++)
-        count += (size_t)__builtin_popcountll(touched[i]);
+        count += bits[i] ? (size_t)__builtin_popcountll(bits[i]) : 0;
     return count;
 }
 
@@ -130,6 +130,15 @@ bool bytes_can_release(uintptr_t address)
      */
     return page_is_recurring(page) || map_find(address)->has_variables ||
            are_touched(address, true, range_holds(flow_stack, address));
+}
+
+bool bytes_were_overwritten(uintptr_t address)
+{
+    const struct page *page = page_at(address);
+    for (size_t i = 0; page->suspects && i < PAGE / 64; i++)
+        if (page->suspects[i] & page->snapshot->read[i])
+            return false;
+    return page->suspects;
 }
 
 bool bytes_are_spent(uintptr_t page)
@@ -170,6 +179,34 @@ void bytes_mark_read(uintptr_t address, size_t size)
             marks[at] = MARKED;
         bits_set(snapshot->read, start, at);
     }
+}
+
+static bool is_half_untouched(uintptr_t address)
+{
+    return !memcmp(seen(address), (const unsigned char[HALF_VECTOR]){0}, HALF_VECTOR);
+}
+
+bool bytes_doubt_read(uintptr_t address, struct instruction *load)
+{
+    struct snapshot *snapshot = page_at(address)->snapshot;
+    if (snapshot->doubted_load || address % (2 * HALF_VECTOR) || !is_half_untouched(address) ||
+        !code_loads_unused_half(load))
+        return false;
+    snapshot->doubted_load = load;
+    snapshot->doubted_at = (uint16_t)(address % PAGE);
+    bits_set(snapshot->read, address % PAGE, address % PAGE + HALF_VECTOR);
+    /* Stubs must not mark the next write by themselves. */
+    memset(written(address), 0, HALF_VECTOR);
+    return true;
+}
+
+void bytes_settle_doubt(uintptr_t address, const struct context *context)
+{
+    struct snapshot *snapshot = page_at(address)->snapshot;
+    size_t at = address % PAGE;
+    if (snapshot->doubted_load && snapshot->doubted_at == at && is_half_untouched(address) &&
+        !code_holds_half(snapshot->doubted_load, context, snapshot->bytes + at))
+        snapshot->read[at / 64] &= ~(((UINT64_C(1) << HALF_VECTOR) - 1) << at % 64);
 }
 
 void bytes_mark_written(uintptr_t address, size_t size)

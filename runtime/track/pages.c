@@ -138,7 +138,8 @@ static void take_snapshot(uintptr_t address, struct page *page, const void *cont
     memcpy(snapshot->bytes, contents, PAGE);
     memset(snapshot->read, is_read ? 0xff : 0, sizeof snapshot->read);
     snapshot->next_read = snapshot->streak = 0;
-    snapshot->samples = snapshot->next_look = snapshot->touched = snapshot->masked = 0;
+    snapshot->samples = snapshot->next_look = snapshot->written = snapshot->masked = 0;
+    snapshot->doubted_load = NULL;
     page->snapshot = snapshot;
     list(address, page);
 }
@@ -263,6 +264,11 @@ void page_release(uintptr_t address)
     struct page *page = page_at(address);
     page_activate(address);
     bytes_count_rest_as_read(address);
+    /* Once home has adopted this, it has the same scratch data as the rest of the task. */
+    page->is_scratch =
+        report_is_open() && bytes_were_overwritten(address) && !range_holds(flow_stack, address);
+    if (page->is_scratch)
+        page->lease = (struct lease){.last_task = pages_task, .is_repeated = true};
     bytes_end(address);
     map_protect(address, PAGE, PROT_READ | PROT_WRITE);
     memcpy((void *)address, page_alias(address), PAGE);
@@ -328,6 +334,7 @@ void pages_poke(uintptr_t address, const void *bytes, size_t size)
     struct page *page = page_at(address);
     track_by_value(start, page);
     page->reported_in = 0;
+    page->is_scouted &= size < PAGE;
     if (page->snapshot)
         memcpy(page->snapshot->bytes + address % PAGE, bytes, size);
     if (page->state == PAGE_SHARED) {
@@ -380,7 +387,7 @@ static void close_page(uintptr_t address, struct page *page)
     closing = (struct range){closing.end ? min(closing.start, address) : address,
                              max(closing.end, address + PAGE)};
     set_state(address, page, page->was_shared ? PAGE_SHARED : PAGE_CLOSED);
-    page->is_streamed = false;
+    page->is_streamed = page->is_scratch = false;
 }
 
 /* An unchanged page is copied into a task only once. */
@@ -414,6 +421,13 @@ static void note_change(struct page *page, bool is_guess)
 {
     page->changed_in = pages_task;
     page->is_guessed |= is_guess;
+    page->is_stable &= !report_is_open();
+    page->is_scouted = !is_guess && !report_is_open();
+}
+
+static unsigned origin_of(const struct page *page)
+{
+    return page->is_scouted ? READ_SCOUTED : 0;
 }
 
 static void settle_writable(uintptr_t address, struct page *page, bool share_written)
@@ -423,7 +437,7 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
     /* A store of the old value is still a write, and can be left out only if that is checked. */
     bool is_all_read = bits_find(snapshot->read, 0, PAGE, false) == PAGE;
     struct range part = is_all_read ? changed_part(now, snapshot->bytes) : (struct range){0, PAGE};
-    unsigned flags = page->was_shared && !page->suspects ? READ_BLIND : 0;
+    unsigned flags = origin_of(page) | (page->was_shared && !page->suspects ? READ_BLIND : 0);
     if (is_all_read)
         report_whole(address, page, snapshot->bytes, flags);
     else
@@ -439,12 +453,14 @@ static void settle_writable(uintptr_t address, struct page *page, bool share_wri
         report_add(RECORD_WRITE, 0, address, now, 1);
     }
     /* A page that is only read, and heavily, is better left open. */
-    if (page->is_hot && !page_is_changing(page) && !page->is_guessed && !page->suspects) {
+    if (report_is_open() && page->is_hot && !page_is_changing(page) && !page->is_guessed &&
+        !page->suspects) {
         page->was_shared = page->is_hot = false;
         page->is_stable = true;
         page->lease = (struct lease){pages_task + FIRST_STABLE_LEASE, 2, false};
     }
-    if (page->was_shared || !(page->lease.level || page->lease.is_repeated)) {
+    if ((page->was_shared && (!page->is_scratch || page->is_guessed)) ||
+        !(page->lease.level || page->lease.is_repeated)) {
         close_page(address, page);
     } else {
         memcpy(snapshot->bytes + part.start, now + part.start, part.end - part.start);
@@ -472,11 +488,11 @@ void pages_settle(bool share_written)
         uintptr_t address = listed[i];
         struct page *page = page_at(address);
         if (page->state == PAGE_READABLE) {
-            report_whole(address, page, (const void *)address, 0);
+            report_whole(address, page, (const void *)address, origin_of(page));
         } else if (page->state == PAGE_WRITABLE) {
             settle_writable(address, page, share_written);
         } else if (page->snapshot) {
-            bytes_report_reads(address, page->suspects ? READ_SUSPECTED : 0);
+            bytes_report_reads(address, origin_of(page) | (page->suspects ? READ_SUSPECTED : 0));
             if (bytes_report_writes(address))
                 note_change(page, share_written);
             bytes_end(address);
@@ -521,7 +537,7 @@ void pages_learn(const struct lore *lore)
     for (size_t i = 0; i < known.count; i++) {
         struct page *page = page_at(known.pages[i].address);
         page->suspects = NULL;
-        page->is_in_lore = false;
+        page->is_in_lore = page->marks_phase = false;
     }
     known.count = (uint32_t)min(lore->count, MAX_LORE_PAGES);
     bytes_allow_blind_release = !lore->no_blind_release;
@@ -533,6 +549,14 @@ void pages_learn(const struct lore *lore)
         page->is_in_lore = true;
         if (bits_find(known.pages[i].suspects, 0, PAGE, true) < PAGE)
             page->suspects = known.pages[i].suspects;
+        page->marks_phase = known.pages[i].marks_phase;
+        /* A write to it must fault, and instances mostly read it. */
+        if (page->marks_phase && !page->suspects) {
+            if (page->state == PAGE_SHARED)
+                page_release(address);
+            page->was_shared = page->is_hot = false;
+            page->is_stable = true;
+        }
         if (page->state == PAGE_READABLE || page->state == PAGE_WRITABLE) {
             close_page(address, page);
             page->lease = (struct lease){0};

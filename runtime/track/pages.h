@@ -32,7 +32,10 @@ struct snapshot {
     uint64_t read[PAGE / 64];
     /* How a shared page is being used. */
     uint16_t next_read, streak;
-    uint32_t samples, next_look, touched, masked;
+    uint32_t samples, next_look, written, masked;
+    /* Half a vector that counts as read unless it proves to have been replaced unused. */
+    uint16_t doubted_at;
+    const struct instruction *doubted_load;
     struct snapshot *next_spare;
 };
 
@@ -46,10 +49,13 @@ struct page {
     bool is_stable;   /* it was hot, and only read */
     bool is_guessed;  /* a guessed call has changed it, so home's real one will too */
     bool is_streamed; /* it was opened because the page before was used to its end */
-    bool was_shared;  /* and is again when the segment ends */
+    bool is_scouted;  /* its last change was a scout's */
+    bool marks_phase;
+    bool is_scratch; /* this task has overwritten its suspects */
+    bool was_shared; /* and is again when the segment ends */
     uint8_t first_reads;
     uint32_t shared_in, changed_in, handed_in; /* tasks */
-    uint32_t touched_at_release; /* bytes, the last time that it was opened for being hot */
+    uint32_t written_at_release; /* bytes, the last time that it was opened for being hot */
     struct lease lease;
     uint32_t reported_in, reported_at; /* an unchanged copy that is already in the task */
     struct snapshot *snapshot;         /* if writable, or shared and touched in this segment */

@@ -30,12 +30,12 @@ void claim_ask_home(void)
 }
 
 /* How many more instances to leave to home before `from`. */
-static uint64_t lead(uint64_t from, uint64_t position, uint64_t count)
+static uint64_t lead(uint64_t from, uint64_t position, uint64_t count, bool is_last)
 {
     uint64_t own = WHOLE * excess(from - position, excess(schedule->claimed, schedule->passed));
     uint64_t wanted = WHOLE * count, usual = schedule->instance_ns;
     if (count > 1) {
-        wanted += wanted / 4;
+        wanted += is_last ? wanted / 16 : wanted / 4;
     } else if (usual) {
         /* An instance that is long overdue will probably go on for a while yet. */
         uint64_t elapsed = excess(os_clock(CLOCK_MONOTONIC), schedule->position_ns);
@@ -45,16 +45,26 @@ static uint64_t lead(uint64_t from, uint64_t position, uint64_t count)
     return (excess(wanted, own) + WHOLE / 2) / WHOLE;
 }
 
+/* Towards the end of a phase, all should get through what is `left` of it at once. */
+static uint64_t size_for(uint64_t left)
+{
+    uint64_t count = schedule->task_instances;
+    return max(left ? min(count, left / (schedule->lane_count + 1)) : count, 1);
+}
+
 bool claim_next(void)
 {
     struct lane *lane = worker.lane;
-    uint64_t count = max(schedule->task_instances, 1), frontier = schedule->frontier, start;
+    uint64_t frontier = schedule->frontier, start, count;
     if (lane->claimed - lane->retired >= MAX_CLAIMS)
         return false;
     do {
         uint64_t position = schedule->position;
         start = max(max(frontier, position + 1), flow.instance);
-        start += lead(start, position, count);
+        count = size_for(excess(schedule->horizon, start));
+        start += lead(start, position, count, count < schedule->task_instances);
+        if (start < schedule->horizon)
+            count = min(count, schedule->horizon - start);
         /* A new limit comes after a new epoch, which would void the claim. */
         if (start >= schedule->limit || schedule->epoch != worker.epoch)
             return false;
@@ -125,6 +135,7 @@ void claim_finish(void)
           report_task()->size);
     overhead_ns = private_overhead_ns;
     stub_ns = private_stub_ns;
+    record_nothing();
     pages_expire(true);
 }
 

@@ -8,7 +8,7 @@
 
 static bool has_more_instances(void)
 {
-    return flow.instance + 1 < worker.claim->end && !task_is_wanted();
+    return flow.instance + 1 < worker.claim->end && !task_is_wanted() && !worker.lane->phase_at;
 }
 
 /* Whether the open segment goes on past the end of this instance. */

@@ -135,7 +135,8 @@ void worker_meet_unread(struct context *context)
         task_leave_gap_to_home(context, false);
     /* Until a worker has seen how instances end, any read could be of a suspect that nobody knows.
      */
-    if (worker.mode != RECORDING || pages_task > worker.cautious_until)
+    if (worker.mode != RECORDING || pages_task > worker.cautious_until ||
+        worker.claim->end > worker.claim->start + 1)
         return;
     uint64_t work_ns = work_so_far();
     if (work_ns >= max(WORTH_CAUTION_NS, earlier_work_ns / CAUTION_SHARE) &&

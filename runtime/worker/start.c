@@ -24,9 +24,9 @@
 extern const ptrdiff_t __rseq_offset __attribute__((weak));
 extern const unsigned __rseq_size __attribute__((weak));
 
-enum { RSEQ_SIZE = 32, RSEQ_UNREGISTER = 1 };
+enum { RSEQ_SIZE = 32, RSEQ_UNREGISTER = 1, CAUTIOUS_TASKS = 8 };
 
-struct worker worker = {.cautious_until = UINT32_MAX};
+struct worker worker = {.cautious_until = CAUTIOUS_TASKS};
 
 static _Noreturn void announce(enum worker_state state)
 {

@@ -19,6 +19,9 @@ static bool checkpoint_is_due;
 /* All claims are void, and home has not yet said where to go on. */
 static bool is_suspended;
 
+/* The instances of the claim before this one are done with. */
+static uint64_t resume_at;
+
 /* Tasks in a row that have soon stopped at something that a worker cannot do, and the last of them.
  */
 static uint64_t refusals, refused_claim;
@@ -36,6 +39,7 @@ static void start_over_if_asked(struct context *context)
     if (epoch == worker.epoch)
         return;
     worker.epoch = epoch;
+    worker.lane->phase_at = 0;
     claim_finish();
     correction_is_due = schedule->corrected == epoch;
     is_suspended = !correction_is_due;
@@ -83,8 +87,9 @@ static bool is_chase_futile(bool is_behind)
 /* Returns false if there is nothing to do until home has news. */
 static bool find_work(struct context *context, uint64_t position)
 {
-    /* More such tasks are of no use until home has looked at these. */
-    if (is_suspended || (refusals > 2 && worker.lane->retired + 2 < refused_claim))
+    /* More refused tasks are of no use until home has looked at these. */
+    if (is_suspended || worker.lane->phase_at ||
+        (refusals > 2 && worker.lane->retired + 2 < refused_claim))
         return false;
     if (is_chase_futile(schedule->limit && flow.instance < position))
         task_refuse(context, STOP_TIMEOUT, 0);
@@ -96,6 +101,7 @@ static bool find_work(struct context *context, uint64_t position)
     if (checkpoint_is_due)
         checkpoint_take(context);
     checkpoint_is_due = false;
+    resume_at = 0;
     return flow.instance <= position || claim_next();
 }
 
@@ -115,11 +121,12 @@ void task_arrive(struct context *context)
             correction_is_due = false;
             checkpoint_correct(context);
         }
-        if (worker.claim && (claim_is_called_in() || flow.instance >= worker.claim->end))
+        if (worker.claim &&
+            (claim_is_called_in() || flow.instance >= worker.claim->end || worker.lane->phase_at))
             claim_finish();
         worker.lane->position = flow.instance;
         if (worker.claim || find_work(context, position)) {
-            uint64_t next = worker.claim ? worker.claim->start : position + 1;
+            uint64_t next = worker.claim ? max(worker.claim->start, resume_at) : position + 1;
             if (flow.instance < next) {
                 skip_to(context, next);
                 return;
@@ -129,8 +136,13 @@ void task_arrive(struct context *context)
         claim_sleep(news);
     }
     context_set_result(context, BOP_RUN_);
-    if (!worker.claim->began_ns)
+    if (!worker.claim->began_ns) {
         begin_task(context);
+    } else if (resume_at) {
+        checkpoint_take(context);
+        pages_expire(false);
+    }
+    resume_at = 0;
     record_begin(context, AT_MARKER);
 }
 
@@ -138,7 +150,8 @@ static _Noreturn void go_back(bool keeps_writes)
 {
     static struct context context;
     record_nothing();
-    claim_finish();
+    if (!resume_at)
+        claim_finish();
     checkpoint_restore(&context, UINT64_MAX, keeps_writes);
     task_arrive(&context);
     context_enter_worker(&context);
@@ -164,9 +177,13 @@ static _Noreturn void stop(struct context *context)
 void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail)
 {
     EVENT_AT(context, EVENT_STOP, cause, detail, worker.mode == SCOUTING);
-    bool is_early = worker_task_ns() <= schedule->instance_ns / 2;
+    uint64_t done = worker.claim ? excess(flow.instance, worker.claim->start) + 1 : 1;
+    bool is_early = worker_task_ns() <= done * schedule->instance_ns / 2;
     refusals = is_early && refused_claim + 1 == worker.lane->claimed ? refusals + 1 : 1;
     refused_claim = worker.lane->claimed;
+    /* Home finishes this instance, and the others in the claim are still worth having. */
+    if (worker.mode != SCOUTING && !is_early && flow.instance + 1 < worker.claim->end)
+        resume_at = flow.instance + 1;
     stop(context);
 }
 
@@ -176,6 +193,16 @@ void task_leave_gap_to_home(struct context *context, bool at_call)
         task_abandon();
     worker.mode = SCOUTING;
     worker.target = 0;
+}
+
+void worker_meet_phase(void)
+{
+    if (flow.frame || correction_is_due || worker.lane->phase_at || worker.mode == GUESSING)
+        return;
+    worker.target = 0;
+    worker.lane->phase_epoch = worker.epoch;
+    worker.lane->phase_at = flow.instance + 1;
+    claim_ask_home();
 }
 
 void task_heed(struct context *context)

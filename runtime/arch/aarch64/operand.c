@@ -20,6 +20,21 @@ static uintptr_t operand_address(const struct instruction *instruction,
            (index << instruction->shift);
 }
 
+bool code_loads_unused_half(struct instruction *instruction)
+{
+    (void)instruction;
+    return false;
+}
+
+bool code_holds_half(const struct instruction *load, const struct context *context,
+                     const void *half)
+{
+    (void)load;
+    (void)context;
+    (void)half;
+    return true;
+}
+
 bool code_access(const struct instruction *instruction, const struct context *context,
                  struct access *access)
 {

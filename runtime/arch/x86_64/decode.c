@@ -67,6 +67,33 @@ static void find_registers(const ZydisDecodedInstruction *raw, const ZydisDecode
             (flags->modified | flags->set_0 | flags->set_1 | flags->undefined) << 16 & LIVE_FLAGS;
 }
 
+static uint32_t vector_bit(ZydisRegister reg)
+{
+    reg = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
+    return reg >= ZYDIS_REGISTER_ZMM0 && reg <= ZYDIS_REGISTER_ZMM31
+               ? UINT32_C(1) << (reg - ZYDIS_REGISTER_ZMM0)
+               : 0;
+}
+
+static void find_vectors(const ZydisDecodedInstruction *raw, const ZydisDecodedOperand *operands,
+                         struct instruction *to)
+{
+    /* These use registers that their operands do not list. */
+    if (raw->meta.category == ZYDIS_CATEGORY_XSAVE ||
+        raw->meta.category == ZYDIS_CATEGORY_XSAVEOPT || IS(FXSAVE) || IS(FXSAVE64) ||
+        raw->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX)
+        to->vectors = UINT32_MAX;
+    for (size_t i = 0; i < raw->operand_count; i++)
+        if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER)
+            to->vectors |= vector_bit(operands[i].reg.value);
+        else if (operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY)
+            to->vectors |= vector_bit(operands[i].mem.index);
+    if (to->form == FORM_OPERAND && IS(MOVAPS))
+        to->move = to->writes ? STORES_VECTOR : LOADS_VECTOR;
+    else if (to->form == FORM_OPERAND && IS(MOVLPS) && !to->writes)
+        to->move = REPLACES_LOW_HALF;
+}
+
 static enum transfer find_transfer(const ZydisDecodedInstruction *raw)
 {
     bool direct = raw->raw.imm[0].is_relative;
@@ -251,6 +278,7 @@ bool decode(const uint8_t *bytes, size_t available, uintptr_t address, struct in
     to->is_padding = IS(NOP) || IS(INT3);
     find_registers(raw, operands, to);
     to->form = find_form(raw, operands, to);
+    find_vectors(raw, operands, to);
     /* A lazy call's jump, which the push of its number follows, may lead to the loader. */
     if (to->transfer == JUMPS_INDIRECTLY && to->is_relative && available > raw->length &&
         bytes[raw->length] == PUSH_IMMEDIATE)

@@ -38,6 +38,9 @@ enum form {
     FORM_FILL,
 };
 
+/* What it does with the one vector register that it names. */
+enum move { OTHER_MOVE, LOADS_VECTOR, LOADS_UNUSED_HALF, STORES_VECTOR, REPLACES_LOW_HALF };
+
 enum encoding { ENCODING_LEGACY, ENCODING_VEX2, ENCODING_VEX3, ENCODING_EVEX };
 
 struct fragment;
@@ -48,8 +51,9 @@ struct instruction {
     int32_t displacement, immediate;
     uint32_t uses, kills;
     uint16_t data_registers; /* those that it touches other than to form an address */
+    uint32_t vectors;        /* the vector registers that it touches */
     uint8_t bytes[LONGEST_INSTRUCTION], length;
-    uint8_t transfer, form, encoding;
+    uint8_t transfer, form, encoding, move;
     uint8_t condition; /* of a branch */
     uint8_t reg;       /* that it pushes, pops, calls or loads */
     bool has_operand, is_relative, in_fs, reads, writes, repeats, is_padding, uses_high_byte;
