@@ -71,6 +71,8 @@ struct lore_page {
 struct lore {
     uint32_t count;
     bool no_blind_release;
+    uintptr_t
+        doomed_at;     /* an instruction after which the rest of an instance is not worth running */
     bool keeps_halves; /* a worker that is taken over should keep what it has written so far */
     struct lore_page pages[MAX_LORE_PAGES];
 };

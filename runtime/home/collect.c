@@ -23,6 +23,8 @@ enum {
     SHORTEST_PATIENCE_NS = 120000,
     LONGEST_PATIENCE_NS = 20000000,
     SILENCE_NS = 10000000,
+    /* To skip the end of an instance costs a worker about this much. */
+    WORTH_SKIPPING_NS = 25000,
     LONGEST_PAUSE = 256, /* tasks */
 };
 
@@ -392,7 +394,10 @@ static void learn(const struct segment *segment, enum verdict verdict)
             : (struct lore_news){0};
     EVENT(EVENT_LOSS, verdict, lost_ns, segment->start == AT_MARKER);
     bool is_minor =
-        segment->start != AT_MARKER && (lost_ns < hand.instance_ns || 4 * lost_ns < hand.work_ns);
+        segment->start != AT_MARKER && (lost_ns < hand.instance_ns || 4 * lost_ns < hand.work_ns ||
+                                        2 * hand.instance_ns > hand.region->instance_ns);
+    if (is_minor && segment->start == AT_CUT && lost_ns > WORTH_SKIPPING_NS && !news.pages)
+        lore_note_lost_end(segment->entry.pc);
     if (!is_costly || verdict == WRONG_CLOCK || (is_minor && !is_minor_correction_due()))
         return;
     hand.has_failed = 2 * hand.adopted_ns < hand.work_ns;

@@ -21,6 +21,7 @@ enum {
     /* Changes to a watched word, with no failure to confirm it, before it is let go. */
     WATCH_CREDIT = 12,
     BLIND_FAILURES = 3,
+    LOST_ENDS = 6,
     KEEPING_CREDIT = 3,
     KEEPING_TRIES = 2,
     FEW_BYTES = 48,
@@ -264,6 +265,20 @@ void lore_after_take_over(bool has_failed)
     lore_publish();
 }
 
+void lore_note_lost_end(uintptr_t pc)
+{
+    static uintptr_t last;
+    static uint64_t last_task;
+    static unsigned losses;
+    losses = pc == last && tasks - last_task <= SOON ? losses + 1 : 1;
+    last = pc;
+    last_task = tasks;
+    if (losses != LOST_ENDS)
+        return;
+    lore.doomed_at = pc;
+    lore_publish();
+}
+
 void lore_note_phase(bool is_useful)
 {
     last_phase = tasks;
@@ -323,6 +338,7 @@ static void forget_unconfirmed(void)
         memset(histories[kept++].recent, 0, sizeof histories[i].recent);
     }
     lore.count = kept;
+    lore.doomed_at = 0;
     last_ageing = tasks;
     /* Learning a suspect again costs a task, so this is done less and less often. */
     age *= 2;

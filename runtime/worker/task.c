@@ -174,6 +174,14 @@ static _Noreturn void stop(struct context *context)
     task_abandon();
 }
 
+void task_leave_end_to_home(struct context *context)
+{
+    /* The other instances in the claim are still worth having. */
+    if (worker.mode != SCOUTING && flow.instance + 1 < worker.claim->end)
+        resume_at = flow.instance + 1;
+    stop(context);
+}
+
 void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail)
 {
     EVENT_AT(context, EVENT_STOP, cause, detail, worker.mode == SCOUTING);
@@ -181,10 +189,9 @@ void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail
     bool is_early = worker_task_ns() <= done * schedule->instance_ns / 2;
     refusals = is_early && refused_claim + 1 == worker.lane->claimed ? refusals + 1 : 1;
     refused_claim = worker.lane->claimed;
-    /* Home finishes this instance, and the others in the claim are still worth having. */
-    if (worker.mode != SCOUTING && !is_early && flow.instance + 1 < worker.claim->end)
-        resume_at = flow.instance + 1;
-    stop(context);
+    if (is_early)
+        stop(context);
+    task_leave_end_to_home(context);
 }
 
 void task_leave_gap_to_home(struct context *context, bool at_call)

@@ -65,6 +65,8 @@ bool task_is_wanted(void);
 void task_heed(struct context *context);
 /* Under chaos, may cut the segment or end the task here. */
 void task_meddle(struct context *context);
+/* Ends the instance here, and goes on to the next. */
+_Noreturn void task_leave_end_to_home(struct context *context);
 /* Ends the task just before something that a worker cannot do, and goes elsewhere. */
 _Noreturn void task_refuse(struct context *context, enum stop_cause cause, uint64_t detail);
 /* Drops any open segment, ends the task, and goes elsewhere. */
