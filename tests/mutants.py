@@ -16,7 +16,7 @@ class Mutant:
 
 MUTANTS = [
     Mutant("read-of-page", "track/pages.c",
-           "report_whole(address, page, (const void *)address, 0);", "",
+           "report_whole(address, page, (const void *)address, origin_of(page));", "",
            "programs/dep-page-straddle"),
     Mutant("read-of-written-page", "track/pages.c",
            "report_whole(address, page, snapshot->bytes, flags);", ";",
@@ -27,6 +27,13 @@ MUTANTS = [
     Mutant("read-of-released-page", "track/bytes.c",
            "read[i] |= ~touched[i];", "(void)read;",
            "chaos/seed-2"),
+    Mutant("read-of-half-stored-back", "track/bytes.c",
+           "!code_holds_half(snapshot->doubted_load, context, snapshot->bytes + at)", "context",
+           "programs/dep-half-of-spilled-vector"),
+    Mutant("read-of-half-in-use", "arch/x86_64/half.c",
+           "if (next->vectors & load->vectors) {",
+           "if (next->vectors & load->vectors && next->move != OTHER_MOVE) {",
+           "programs/dep-half-of-spilled-vector"),
     Mutant("read-check-in-stub", "arch/x86_64/stub.c",
            "    else\n        emit_plane(at, copy, instruction->writes ?",
            "    else if (instruction->writes)\n        emit_plane(at, copy, instruction->writes ?",
