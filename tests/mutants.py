@@ -43,7 +43,7 @@ MUTANTS = [
            "programs/dep-read-through-memo"),
     Mutant("length-of-memo", "code/memo.c",
            "start + 1, size)", "start + 2, size)",
-           "unit/stubs"),
+           "tests/unit/stubs/stubs"),
     Mutant("read-of-stack-after-call", "track/stack.c",
            "report_from(RECORD_READ, address);", "",
            "programs/read-into-fresh programs/stat-family"),
