@@ -12,6 +12,7 @@
 #include "stats.h"
 #include "survey.h"
 #include "team.h"
+#include "watch.h"
 #include "written.h"
 
 enum {
@@ -405,7 +406,7 @@ static void learn(const struct segment *segment, enum verdict verdict)
         written_learn(!successes);
     bool is_curable = verdict == WRONG_BYTES || verdict == WRONG_REGISTERS;
     hand.was_instructive = news.is_any || (verdict != WRONG_BYTES && !puzzles);
-    puzzles += verdict != WRONG_BYTES || news.pages || (!news.is_any && !lore_is_watching());
+    puzzles += verdict != WRONG_BYTES || news.pages || (!news.is_any && !watch_is_on());
     if (!is_curable || news.pages > LORE_FEW_PAGES || puzzles > 2)
         need(NEED_FORK);
     else

@@ -8,18 +8,15 @@
 #include "events.h"
 #include "guard.h"
 #include "hooks.h"
-#include "plan.h"
 #include "survey.h"
+#include "watch.h"
 #include "written.h"
 
 enum {
-    MAX_WATCHED_WORDS = 8,
     /* A page that differs again within this many tasks is being changed by instances. */
     SOON = 6,
     FIRST_AGE = 64,
     TRIAL = 4, /* tasks */
-    /* Changes to a watched word, with no failure to confirm it, before it is let go. */
-    WATCH_CREDIT = 12,
     BLIND_FAILURES = 3,
     LOST_ENDS = 6,
     KEEPING_CREDIT = 3,
@@ -41,12 +38,6 @@ static uint64_t tasks = 1, last_ageing, age = FIRST_AGE;
 static unsigned blind_failures;
 static uint64_t last_phase; /* in tasks */
 static bool has_large_phases, shuns_phases;
-
-static struct watched {
-    const uint64_t *word;
-    uint64_t value, mask;
-    unsigned credit;
-} watched[MAX_WATCHED_WORDS];
 
 void lore_publish(void)
 {
@@ -86,17 +77,6 @@ void lore_guess(void)
     NEXT(free)(probe);
     if (probe)
         bits_set(lore.pages[add(round_down(header, PAGE))].suspects, header % PAGE, PAGE);
-}
-
-static void watch(uintptr_t address)
-{
-    const uint64_t *word = (const uint64_t *)round_down(address, sizeof *word);
-    struct watched *slot = watched;
-    for (struct watched *other = watched; other < watched + MAX_WATCHED_WORDS; other++)
-        if (other->word == word || (slot->word != word && other->credit < slot->credit))
-            slot = other;
-    uint64_t mask = slot->word == word ? slot->mask : 0;
-    *slot = (struct watched){word, *word, mask | UINT64_C(0xff) << address % 8 * 8, WATCH_CREDIT};
 }
 
 struct lesson {
@@ -216,7 +196,7 @@ static bool learn(const void *argument)
     }
     /* If anything else differed, that may be what cost the work. */
     for (size_t i = 0; !lesson->has_news && i < lesson->culprit_count; i++)
-        watch(lesson->culprits[i]);
+        watch_add(lesson->culprits[i]);
     return true;
 }
 
@@ -234,7 +214,7 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
 {
     struct lesson lesson = {
         .task = task, .segment = segment, .was_costly = was_costly, .is_fresh = is_fresh};
-    bool was_watching = lore_is_watching();
+    bool was_watching = watch_is_on();
     if (!guard_run(learn, &lesson))
         lesson.new_pages = MAX_LORE_PAGES;
     if (lesson.stale_page)
@@ -245,7 +225,7 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
     if (lesson.has_news)
         lore_publish();
     return (struct lore_news){lesson.new_pages,
-                              lesson.has_news || (!was_watching && lore_is_watching())};
+                              lesson.has_news || (!was_watching && watch_is_on())};
 }
 
 /*
@@ -296,14 +276,6 @@ bool lore_covers_phase(void)
     return !has_large_phases;
 }
 
-static bool holds_watched(uintptr_t page)
-{
-    for (size_t i = 0; i < MAX_WATCHED_WORDS; i++)
-        if (watched[i].credit && round_down((uintptr_t)watched[i].word, PAGE) == page)
-            return true;
-    return false;
-}
-
 /* What was set once, on first use, differs from a worker's copy but then never changes. */
 static bool acquit_settled(const void *argument)
 {
@@ -326,7 +298,7 @@ static void forget_unconfirmed(void)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < lore.count; i++) {
-        bool is_watched = holds_watched(lore.pages[i].address);
+        bool is_watched = watch_is_on_page(lore.pages[i].address);
         uint64_t last_used =
             max(histories[i].last_differed, histories[i].is_of_phase ? last_phase : 0);
         if (last_used < last_ageing && !is_watched)
@@ -351,7 +323,7 @@ void lore_age(void)
         forget_unconfirmed();
     for (struct history *history = histories; history < histories + lore.count; history++)
         if (history->on_trial_until == tasks &&
-            !holds_watched(lore.pages[history - histories].address))
+            !watch_is_on_page(lore.pages[history - histories].address))
             has_changed |= guard_run(acquit_settled, history);
     if (has_changed)
         lore_publish();
@@ -377,33 +349,4 @@ void lore_correct(struct correction *correction)
     correction->page_count = 0;
     for (size_t i = 0; i < lore.count; i++)
         guard_run(copy_page, &(struct copying){correction, lore.pages[i].address});
-}
-
-bool lore_is_watching(void)
-{
-    for (size_t i = 0; i < MAX_WATCHED_WORDS; i++)
-        if (watched[i].credit)
-            return true;
-    return false;
-}
-
-static bool is_unchanged(const void *argument)
-{
-    struct watched *slot = (struct watched *)argument;
-    uint64_t old = slot->value;
-    slot->value = *slot->word;
-    return !((old ^ slot->value) & slot->mask);
-}
-
-bool lore_watched_changed(void)
-{
-    bool changed = false;
-    for (struct watched *slot = watched; slot < watched + MAX_WATCHED_WORDS; slot++)
-        if (slot->credit && !guard_run(is_unchanged, slot)) {
-            changed = true;
-            EVENT(EVENT_DIFFERENCE,
-                  (uintptr_t)slot->word + (unsigned)__builtin_ctzll(slot->mask) / 8, 1, true);
-            slot->credit -= plan.is_speculating;
-        }
-    return changed;
 }

@@ -3,8 +3,6 @@
  *
  * A page that differed is sent with every correction. Bytes that instances
  * keep changing become suspects, which workers track exactly and cut before.
- * Suspects that still cost whole instances are watched, so that a change to one
- * is noticed at once.
  */
 #ifndef BOP_HOME_LORE_H
 #define BOP_HOME_LORE_H
@@ -40,9 +38,5 @@ void lore_age(void);
 void lore_publish(void);
 /* Copies the pages that workers may have wrong. */
 void lore_correct(struct correction *correction);
-
-bool lore_is_watching(void);
-/* Whether a watched byte has changed since the last call or correction. */
-bool lore_watched_changed(void);
 
 #endif

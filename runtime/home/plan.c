@@ -20,6 +20,7 @@
 #include "settings.h"
 #include "stats.h"
 #include "team.h"
+#include "watch.h"
 
 enum {
     /* How many tasks each process may get ahead of home. */
@@ -89,7 +90,7 @@ static uint64_t to_ns(struct timeval time)
  */
 static bool needs_slack(const struct region *region)
 {
-    return !lore_is_watching() && region->take_over_ns * TAKE_OVER_SHARE > region->instance_ns &&
+    return !watch_is_on() && region->take_over_ns * TAKE_OVER_SHARE > region->instance_ns &&
            2 * region->take_overs_ns > region->instance_ns;
 }
 
@@ -207,7 +208,7 @@ static void decline(void)
 /* Finds out whether the workers are still of use, and voids their claims if not. */
 static void review(struct region *region)
 {
-    bool has_changed = lore_watched_changed();
+    bool has_changed = watch_has_changed();
     region->calm = has_changed ? 0 : region->calm + 1;
     if (!schedule)
         return;

@@ -6,6 +6,7 @@
 #include "lore.h"
 #include "settings.h"
 #include "team.h"
+#include "watch.h"
 
 enum {
     MAX_REGIONS = 1024,
@@ -107,7 +108,7 @@ bool region_may_speculate(struct region *region, bool needs_fork)
     uint64_t now = home_clock();
     first_ns = first_ns ? first_ns : now;
     struct bop_situation situation = {
-        region->instance_ns, lore_is_watching(),
+        region->instance_ns, watch_is_on(),
         region->calm,        needs_fork ? max(region->fork_ns, team_start_ns) : 0,
         now - first_ns,      gained_ns};
     uint64_t declined = policy_of(region)->decide(region->state, &situation);
