@@ -194,8 +194,9 @@ struct advice advice_for_obstacle(const char *why)
         {"no workers", "no-workers", "Allow it a second core, or ask for some with --workers."},
         {"sanitizer", "sanitizer", "Build it without -fsanitize, and run it by itself."},
         {"loaded after", "not-loaded", "Preload it, or link the program itself with it."},
-        {"restricts", "limit", "Run the marked loop before the program sets limits, filters or watches."},
-{"to stop", "limit", "Give its action for SIGCHLD the flag SA_NOCLDSTOP."},
+        {"restricts", "limit",
+         "Run the marked loop before the program sets limits, filters or watches."},
+        {"to stop", "limit", "Give its action for SIGCHLD the flag SA_NOCLDSTOP."},
         {"limit", "limit", "Lift the limits that ulimit -v, -d and -f set."},
         {"", "kernel", "Use a recent Linux with /proc mounted and seccomp filters allowed."},
     };
