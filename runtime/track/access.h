@@ -16,6 +16,8 @@ bool access_stub(struct context *context, struct instruction *instruction, bool 
 /* Tracked access on the program's behalf. Each does all or nothing. */
 bool access_read(void *to, uintptr_t from, size_t size);
 bool access_write(uintptr_t to, const void *from, size_t size);
+/* A write of what has been read from a file. */
+bool access_write_input(uintptr_t to, const void *from, size_t size);
 bool access_zero(uintptr_t to, size_t size);
 bool access_copy(uintptr_t to, uintptr_t from, size_t size);
 /* Returns false if there is no terminator within `size` bytes. */

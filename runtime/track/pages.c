@@ -427,7 +427,7 @@ static void note_change(struct page *page, bool is_guess)
 
 static unsigned origin_of(const struct page *page)
 {
-    return page->is_scouted ? READ_SCOUTED : 0;
+    return page->is_scouted && !page->holds_input ? READ_SCOUTED : 0;
 }
 
 static void settle_writable(uintptr_t address, struct page *page, bool share_written)

@@ -49,6 +49,7 @@ struct page {
     bool is_stable;   /* it was hot, and only read */
     bool is_guessed;  /* a guessed call has changed it, so home's real one will too */
     bool is_streamed; /* it was opened because the page before was used to its end */
+    bool holds_input; /* a file has been read into it, which a scout gets right */
     bool is_scouted;  /* its last change was a scout's */
     bool marks_phase;
     bool is_scratch; /* this task has overwritten its suspects */

@@ -78,6 +78,15 @@ bool access_write(uintptr_t to, const void *from, size_t size)
     return transfer(to, (unsigned char *)from, size, true);
 }
 
+bool access_write_input(uintptr_t to, const void *from, size_t size)
+{
+    if (!access_write(to, from, size))
+        return false;
+    for (uintptr_t at = round_down(to, PAGE); size && at < to + size; at += PAGE)
+        page_at(at)->holds_input = true;
+    return true;
+}
+
 bool access_zero(uintptr_t to, size_t size)
 {
     return transfer(to, NULL, size, true);

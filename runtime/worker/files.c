@@ -117,7 +117,7 @@ bool files_deliver(uintptr_t to, const void *from, size_t size)
     if (worker.mode == GUESSING)
         stack_note_guess(to, size);
     unsigned char wrong = (unsigned char)chaos_state;
-    return access_write(to, from, size) &&
+    return access_write_input(to, from, size) &&
            (!size || !chaos_one_in(16) || access_write(to + chaos_number() % size, &wrong, 1));
 }
 
