@@ -16,6 +16,8 @@ enum {
     /* Nor is less than this share of what the instance has already put by. */
     WORTH_A_CUT_SHARE = 16,
     ROUTINE_INTERVAL = 4, /* instances */
+    READER_PLACES = 1024,
+    READER_PROBES = 8,
     /* A cut that is only a precaution must keep more, and many times what it costs. */
     WORTH_CAUTION_NS = 500000,
     CAUTION_SHARE = 8,
@@ -120,8 +122,12 @@ static bool is_routine(uintptr_t pc)
         uintptr_t pc;
         uint64_t instance; /* after which it last read something new */
         bool is_routine;
-    } readers[1024];
-    struct reader *reader = &readers[(pc ^ pc >> 10) % COUNT_OF(readers)];
+    } readers[READER_PLACES + READER_PROBES];
+    /* Two that took each other's place would never become known. */
+    struct reader *reader = &readers[(pc ^ pc >> 10) % READER_PLACES];
+    for (size_t probes = 0; reader->pc && reader->pc != pc; reader++)
+        if (++probes == READER_PROBES)
+            return true;
     bool is_known = reader->pc == pc &&
                     (reader->is_routine || flow.instance - reader->instance - 1 < ROUTINE_INTERVAL);
     *reader = (struct reader){pc, flow.instance, is_known};
@@ -133,8 +139,7 @@ void worker_meet_unread(struct context *context)
     /* The loop may be over, and the program about to read what others have computed. */
     if (worker.mode == RECORDING && !flow.frame && !is_routine(context->pc))
         task_leave_gap_to_home(context, false);
-    /* Until a worker has seen how instances end, any read could be of a suspect that nobody knows.
-     */
+    /* Until a worker has seen how instances end, any read could be of an unknown suspect. */
     if (worker.mode != RECORDING || pages_task > worker.cautious_until ||
         worker.claim->end > worker.claim->start + 1)
         return;
