@@ -140,7 +140,7 @@ static void record(void *opaque, const struct bop_outcome *outcome)
     state->debt = 0;
 }
 
-static const struct bop_parameter parameters[] = {{"worth", 3, 0.01, 1000}};
+static const struct bop_parameter parameters[] = {{"worth", 2, 0.01, 1000}};
 
 const struct bop_policy policy_payoff = {
     .version = BOP_POLICY_VERSION,
