@@ -72,13 +72,13 @@ static inline uintptr_t instruction_end(const struct instruction *instruction)
     return instruction->address + INSTRUCTION_LENGTH;
 }
 
-/* Calls touch no memory here, so none is ever copied. */
 /* At least those that it writes. */
 static inline uint32_t registers_changed(const struct instruction *instruction)
 {
     return instruction->uses | instruction->kills;
 }
 
+/* Calls touch no memory here, so none is ever copied. */
 static inline bool is_call(const struct instruction *instruction)
 {
     (void)instruction;
