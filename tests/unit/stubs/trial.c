@@ -206,8 +206,9 @@ static enum verdict check_extent(const struct form *form)
     struct instruction *instruction = code_fetch(initial.context.pc);
     if (!instruction)
         return DECLINED;
-    if (!find_access(instruction, &access) || !access.bytes || faults_at(form, middle) ||
-        native.signal || form->transfers)
+    /* The run comes first: a processor that lacks the instruction may lack its mask registers. */
+    if (form->transfers || faults_at(form, middle) || native.signal ||
+        !find_access(instruction, &access) || !access.bytes)
         return CANNOT_RUN;
     if (access.address != middle)
         return differs(form, "its address is wrong");
