@@ -49,6 +49,12 @@ bool code_is_decoding(void);
 /* Whether a page is free of instructions that do not trap, but that a segment could not record. */
 bool code_is_harmless(uintptr_t page);
 
+/*
+ * Patched code can only be run, where the processor allows that. Before it is read as data, this
+ * takes the patches off its page for good. Returns whether that has opened anything.
+ */
+bool code_reveal(uintptr_t address);
+
 struct instruction;
 
 /* What an instruction is about to do with its memory operand. */

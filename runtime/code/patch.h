@@ -10,6 +10,8 @@
 bool patch_start(void);
 /* Prepares a window that has become writable, and returns where its fragments begin. */
 uint8_t *patch_open(const struct window *window);
+/* What a page of code allows once it has been overwritten. */
+int patch_protection(uintptr_t page);
 /* Decodes what the program has at `address`. Returns false if that is no instruction. */
 bool patch_decode(const struct module *module, uintptr_t address, struct instruction *to);
 /* Brackets a series of fetches, to share the cost of calling the decoder. */

@@ -83,7 +83,8 @@ bool text_overwrite(uintptr_t address, const void *bytes, size_t size)
         return false;
     memcpy((void *)address, bytes, size);
     text_publish((void *)address, (void *)end);
-    if (OS(mprotect, start, end - start, PROT_READ | PROT_EXEC) < 0)
-        OS(exit_group, 1);
+    for (uintptr_t page = start; page < end; page += PAGE)
+        if (OS(mprotect, page, PAGE, patch_protection(page)) < 0)
+            OS(exit_group, 1);
     return true;
 }

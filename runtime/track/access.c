@@ -155,7 +155,7 @@ bool access_fault(struct context *context, uintptr_t address, bool is_write)
     uintptr_t start = round_down(address, PAGE);
     const struct mapping *mapping = touch_mapping(address, is_write);
     if (!mapping || mapping->kind == MAPPING_TRUSTED)
-        return false;
+        return mapping && code_reveal(address);
     if (stack_grow(address))
         return true;
     const struct page *page = page_at(start);

@@ -14,6 +14,8 @@ static unsigned char *prepare(uintptr_t address, size_t size, size_t remaining, 
 {
     uintptr_t start = round_down(address, PAGE);
     const struct mapping *mapping = map_find(address);
+    if (mapping->kind == MAPPING_TRUSTED)
+        code_reveal(address);
     if (mapping->kind == MAPPING_TRUSTED || stack_grow(address))
         return (unsigned char *)address;
     const struct page *page = page_at(start);

@@ -59,6 +59,19 @@ uint8_t *patch_open(const struct window *window)
     return (uint8_t *)(window->room.start + PAGE);
 }
 
+/* Linkers put constants on the same pages as code, so those must stay readable. */
+int patch_protection(uintptr_t page)
+{
+    (void)page;
+    return PROT_READ | PROT_EXEC;
+}
+
+bool code_reveal(uintptr_t address)
+{
+    (void)address;
+    return false;
+}
+
 struct cells *cells_for(const struct instruction *instruction)
 {
     return (struct cells *)text_module(instruction->address)->window.room.start;

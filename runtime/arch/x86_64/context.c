@@ -17,6 +17,7 @@ enum {
     SYSCALL_LENGTH = 2,
     /* x87, SSE, AVX, AVX-512 and the extra registers of APX. */
     KNOWN_FEATURES = 0x800e7,
+    KEY_RIGHTS = 1 << 9,
     TILE_DATA = 1 << 18,
     GET_PERMITTED_FEATURES = 0x1022,
     GET_SHADOW_STACK = 0x5005,
@@ -26,6 +27,7 @@ enum {
 };
 
 uint32_t fpu_features = FPU_LEGACY_FEATURES;
+bool has_protection_keys;
 struct range arch_quick_stack;
 
 /* Stubs keep their cells there. */
@@ -46,6 +48,7 @@ const char *arch_start(void)
             return "the processor has no XSAVE";
         __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
         fpu_features = a & KNOWN_FEATURES;
+        has_protection_keys = a & KEY_RIGHTS;
         probed = true;
     }
     uint64_t features = 0, shadow_stack = 0;

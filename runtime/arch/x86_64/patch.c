@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 
 #include "code/stub.h"
+#include "conceal.h"
 #include "gate.h"
 
 enum { FRAGMENT_ROOM = 2 << 20 };
@@ -108,7 +109,7 @@ bool patch_decode(const struct module *module, uintptr_t address, struct instruc
     enum { MARGIN = JUMP_LENGTH - 1 };
     uint8_t bytes[MARGIN + LONGEST_INSTRUCTION + MARGIN];
     size_t available = min(LONGEST_INSTRUCTION, module->window.code.end - address);
-    memcpy(bytes + MARGIN, (const void *)address, available);
+    conceal_peek(bytes + MARGIN, address, available);
     for (size_t i = 0; i < MARGIN + available; i++) {
         const struct instruction *near = *text_slot(address - MARGIN + i);
         if (near && near->is_patched)
@@ -155,7 +156,9 @@ static bool has_room(const struct instruction *instruction, const struct module 
 void text_patch(struct instruction *instruction)
 {
     const struct module *module = text_module(instruction->address);
-    if (text_patch_over(instruction->address) || !has_room(instruction, module))
+    if (text_patch_over(instruction->address) || conceal_is_revealed(instruction->address) ||
+        conceal_is_revealed(instruction->address + JUMP_LENGTH - 1) ||
+        !has_room(instruction, module))
         return;
     struct instruction *later = text_patch_over(instruction->address + JUMP_LENGTH - 1);
     if (later)

@@ -174,13 +174,15 @@ uintptr_t setup_aim(const struct form *form, uintptr_t address, bool in_loop, st
     return start + at;
 }
 
+/* Patched code cannot be read, so the jump's target is kept elsewhere. */
 size_t setup_ending(uint8_t *bytes)
 {
-    static const uint8_t jump_through_next_word[] = {0xff, 0x25, 0, 0, 0, 0};
-    uintptr_t gate = (uintptr_t)arch_return_gate;
-    memcpy(bytes, jump_through_next_word, sizeof jump_through_next_word);
-    memcpy(bytes + sizeof jump_through_next_word, &gate, sizeof gate);
-    return sizeof jump_through_next_word + sizeof gate;
+    static _Thread_local void (*gate)(void) = arch_return_gate;
+    static const uint8_t jump_through_fs[] = {0x64, 0xff, 0x24, 0x25};
+    int32_t offset = (int32_t)((uintptr_t)&gate - arch_thread_pointer());
+    memcpy(bytes, jump_through_fs, sizeof jump_through_fs);
+    memcpy(bytes + sizeof jump_through_fs, &offset, sizeof offset);
+    return sizeof jump_through_fs + sizeof offset;
 }
 
 static bool same_part(const struct context *a, const struct context *b, size_t start, size_t end)

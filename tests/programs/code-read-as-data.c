@@ -1,0 +1,40 @@
+/* A region that takes a checksum of its own code must not see what a worker has patched there.
+ * That needs pages that can be run but not read.
+ * libs: -Wl,-z,separate-code
+ */
+#define _GNU_SOURCE
+#include <string.h>
+#include <sys/mman.h>
+
+#include <bop.h>
+
+#include "work.h"
+
+enum { N = 120, CODE_BYTES = 24 };
+
+static uint64_t out[N];
+
+/* Its store is to a shared page, and so gets a patch. */
+static __attribute__((noinline)) void store(int i, uint64_t value)
+{
+    out[i] = value;
+}
+
+int main(void)
+{
+#ifndef __x86_64__
+    SKIP_UNLESS(0, "code is always readable on this processor");
+#endif
+    SKIP_UNLESS(pkey_free(pkey_alloc(0, 0)) == 0, "the processor has no protection keys");
+    const void *code = opaque((void *)store);
+    uint64_t original = checksum(code, CODE_BYTES);
+    for (int i = 0; i < N; i++) {
+        BeginPPR();
+        store(i, work(i, 1000));
+        if (i > N / 2)
+            out[i] += checksum(code, CODE_BYTES) != original;
+        EndPPR();
+    }
+    show("out", out, N);
+    return 0;
+}
