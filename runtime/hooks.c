@@ -2,10 +2,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 
 #include "arch/arch.h"
+#include "home/capacity.h"
 #include "home/home.h"
+#include "rebind.h"
 
 const struct hook_info hook_info[HOOK_COUNT] = {
 #define HOOK(name, kind, detail) {#name, kind, detail},
@@ -48,29 +51,64 @@ void hooks_resolve(void)
         resolve(hook);
 }
 
+/*
+ * dlsym on the allocator's own handle, or RTLD_DEEPBIND, would find functions that cannot take a
+ * worker's block. A pointer to one could then be kept anywhere, so they are hidden from the start.
+ */
+static void hide_allocator(void)
+{
+    static const enum hook takers[] = {HOOK_free, HOOK_realloc, HOOK_malloc_usable_size};
+    static bool is_done;
+    struct rebinding list[COUNT_OF(takers)];
+    if (is_done)
+        return;
+    is_done = true;
+    for (size_t i = 0; i < COUNT_OF(takers); i++) {
+        resolve(takers[i]);
+        list[i] = (struct rebinding){hook_next[takers[i]], arch_hook_address(takers[i])};
+    }
+    if (hooks_are_reached())
+        rebind_lookups(list, COUNT_OF(list));
+}
+
+bool hooks_are_reached(void)
+{
+    return !rebind_is_defined_earlier("__libc_start_main");
+}
+
 /* A later lookup could discard an error that the program has yet to fetch with dlerror(). */
 static __attribute__((constructor)) void resolve_at_start(void)
 {
     hooks_resolve();
+    hide_allocator();
 }
 
 long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t arguments[6])
 {
-    bool is_numbered = hook == HOOK_syscall, lacks_pid = hook == HOOK_wait3;
-    arguments[0] = arguments[5] = 0;
-    memcpy(arguments + lacks_pid, given + is_numbered,
-           (is_numbered || lacks_pid ? 5 : 6) * sizeof *given);
-    return is_numbered ? (long)given[0] : hook_info[hook].detail;
+    bool is_numbered = hook_info[hook].detail == HOOKS_NUMBERED;
+    long number = is_numbered ? (long)given[0] : hook_info[hook].detail;
+#if ARCH_HAS_OLD_CALLS
+    number = number == SYS_open ? HOOKS_OPEN : number;
+#endif
+    bool lacks_first = number == HOOKS_OPEN || hook == HOOK_wait3;
+    arguments[0] = (uintptr_t)AT_FDCWD;
+    arguments[5] = 0;
+    memcpy(arguments + lacks_first, given + is_numbered,
+           (is_numbered || lacks_first ? 5 : 6) * sizeof *given);
+    return number == HOOKS_OPEN ? SYS_openat : number;
 }
 
 uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *given)
 {
-    /* dlsym frees a pending error, so free must be known by the time that one is allocated. */
-    resolve(HOOK_free);
+    /* This finds free too. dlsym frees a pending error, so it must be known before there is one. */
+    hide_allocator();
     resolve(hook);
     if (hook_info[hook].kind == WATCHED) {
         uintptr_t arguments[6];
-        home_foresee(hooks_system_call(hook, given, arguments), arguments);
+        long number = hooks_system_call(hook, given, arguments);
+        home_foresee(number, arguments);
+        if (number == SYS_fcntl && capacity_is_hidden(arguments))
+            return (uintptr_t)capacity_as_usual;
     }
     return hook_next[hook];
 }

@@ -15,6 +15,9 @@ enum hook {
 
 enum hook_kind { MARKER, ALLOCATOR, FORMAT, OUTPUT, CLOSE, CLOCK, WATCHED };
 
+/* Watched functions that amount to no one system call, or lack its first argument. */
+enum { HOOKS_NUMBERED = -1, HOOKS_SBRK = -2, HOOKS_OPEN = -3 };
+
 struct hook_info {
     const char *name;
     enum hook_kind kind;
@@ -32,6 +35,8 @@ extern uintptr_t hook_next[HOOK_COUNT];
 
 /* Fills in `hook_next` for all hooks. Until then each is looked up at its first call. */
 void hooks_resolve(void);
+/* False if the library was loaded after the C library. */
+bool hooks_are_reached(void);
 /* The system call that a watched function amounts to, from the six arguments `given` to it. */
 long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t arguments[6]);
 /* Tells home of a call, if need be, and returns the function that should get it. */

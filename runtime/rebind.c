@@ -199,11 +199,10 @@ static void find_export(struct request *request, const struct tables *tables)
 }
 
 /* Changing the module's own symbols makes later lookups find the replacements too. */
-static void replace_everything(struct request *request, const struct tables *tables)
+static void replace_exports(struct request *request, const struct tables *tables)
 {
     uintptr_t base = tables->module.dlpi_addr;
     bool defines_any = false;
-    replace_imports(request, tables);
     for (size_t i = 0; i < request->count; i++)
         defines_any |= protection_at(&tables->module, request->list[i].original) != 0;
     for (struct range at = defines_any ? exports(tables) : (struct range){0, 0}; at.start < at.end;
@@ -214,6 +213,12 @@ static void replace_everything(struct request *request, const struct tables *tab
         if (replacement)
             store(request, &tables->module, &symbol->st_value, replacement - base);
     }
+}
+
+static void replace_everything(struct request *request, const struct tables *tables)
+{
+    replace_imports(request, tables);
+    replace_exports(request, tables);
 }
 
 uintptr_t rebind_find(uintptr_t inside, const char *name)
@@ -271,6 +276,12 @@ bool rebind_everywhere(const struct rebinding *list, size_t count)
     struct request request = {.list = list, .count = count, .apply = replace_everything};
     dl_iterate_phdr(visit, &request);
     return !request.has_failed;
+}
+
+void rebind_lookups(const struct rebinding *list, size_t count)
+{
+    dl_iterate_phdr(visit,
+                    &(struct request){.list = list, .count = count, .apply = replace_exports});
 }
 
 /* The program is the first module. */

@@ -23,6 +23,8 @@ struct rebinding {
 
 /* Has every other module, loaded now or later, call the replacements. It can fail. */
 bool rebind_everywhere(const struct rebinding *list, size_t count);
+/* Has only later lookups find the replacements, whichever module they search. */
+void rebind_lookups(const struct rebinding *list, size_t count);
 
 /*
  * Binds the calls that the loader would bind at their first use. A worker that

@@ -4,6 +4,7 @@
 #include "object.h"
 #include "layout.h"
 #include "log/log.h"
+#include "settings.h"
 #include "support/text.h"
 #include "variables.h"
 
@@ -185,7 +186,8 @@ struct object memory_object(struct memory *memory, const struct event *event, ui
     struct block *block = find_block(memory, address);
     if (block)
         return name_block(memory->image, block);
-    if (range_holds((struct range){HEAP_BASE, GUESS_BASE}, address))
+    if (range_holds((struct range){PLOTS_BASE, plot_start(MAX_WORKERS)}, address) &&
+        (address - PLOTS_BASE) % PLOT_SIZE < ARENA_SIZE)
         return (struct object){.storage = STORAGE_HEAP, .family = "workers' blocks"};
     return (struct object){.family = "other memory"};
 }

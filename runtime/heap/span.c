@@ -18,7 +18,6 @@ enum {
 };
 
 _Static_assert(ARENA_UNITS * sizeof(struct span) <= SPAN_TABLE_SIZE, "the table fits");
-_Static_assert(MAX_WORKERS *HEAP_ARENA_SIZE <= GUESS_BASE - HEAP_BASE, "the arenas fit");
 
 static struct arena {
     size_t extent, search_at;
@@ -34,7 +33,7 @@ struct place {
 
 static struct place place_of(uintptr_t address)
 {
-    unsigned arena = (unsigned)((address - HEAP_BASE) / HEAP_ARENA_SIZE);
+    unsigned arena = (unsigned)((address - PLOTS_BASE) / PLOT_SIZE);
     size_t unit = (address - unit_address(arena, 0)) / UNIT;
     return (struct place){arena, unit, span_table(arena) + unit};
 }
@@ -42,6 +41,14 @@ static struct place place_of(uintptr_t address)
 size_t span_extent(unsigned arena)
 {
     return arenas[arena].extent;
+}
+
+bool span_owns(uintptr_t address)
+{
+    if (address - PLOTS_BASE >= MAX_WORKERS * PLOT_SIZE)
+        return false;
+    struct place place = place_of(address);
+    return place.unit < arenas[place.arena].extent;
 }
 
 static bool extend(unsigned arena, size_t needed)

@@ -14,7 +14,7 @@
 #define UNIT (64 * KIB)
 /* An arena starts with its table. */
 #define SPAN_TABLE_SIZE (256 * MIB)
-#define ARENA_UNITS ((HEAP_ARENA_SIZE - SPAN_TABLE_SIZE) / UNIT)
+#define ARENA_UNITS ((ARENA_SIZE - SPAN_TABLE_SIZE) / UNIT)
 
 enum { SPAN_WORDS = UNIT / 16 / 64, MAX_EMPTY_OFFERS = 4096, MAX_SPARSE_OFFERS = 16 };
 
@@ -47,11 +47,6 @@ struct span_offers {
     } sparse[MAX_SPARSE_OFFERS];
 };
 
-static inline bool span_owns(uintptr_t address)
-{
-    return address - HEAP_BASE < GUESS_BASE - HEAP_BASE;
-}
-
 static inline size_t span_units(size_t block_size)
 {
     return (block_size + UNIT - 1) / UNIT;
@@ -59,16 +54,17 @@ static inline size_t span_units(size_t block_size)
 
 static inline uintptr_t unit_address(unsigned arena, size_t unit)
 {
-    return HEAP_BASE + arena * HEAP_ARENA_SIZE + SPAN_TABLE_SIZE + unit * UNIT;
+    return plot_start(arena) + SPAN_TABLE_SIZE + unit * UNIT;
 }
 
 static inline struct span *span_table(unsigned arena)
 {
-    return (struct span *)(HEAP_BASE + arena * HEAP_ARENA_SIZE);
+    return (struct span *)plot_start(arena);
 }
 
 /* How many of an arena's units home has mapped. */
 size_t span_extent(unsigned arena);
+bool span_owns(uintptr_t address);
 /* Whether home's heap is as the change assumes. Maps the span if need be. */
 bool span_check(uintptr_t address, const struct span_change *change);
 void span_apply(uintptr_t address, const struct span_change *change);

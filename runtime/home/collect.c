@@ -8,6 +8,7 @@
 #include "memory.h"
 #include "phase.h"
 #include "plan.h"
+#include "room.h"
 #include "settings.h"
 #include "stats.h"
 #include "survey.h"
@@ -318,6 +319,8 @@ static void take_in_hand(unsigned index, struct region *region)
             need(NEED_FORK);
         return;
     }
+    if (!room_is_free(index))
+        need(NEED_FORK);
     hand.next = first_of(task);
     hand.last = end_of(task);
     for (const struct segment *at = hand.next; at < hand.last; at = segment_after(at)) {

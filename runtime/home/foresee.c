@@ -6,17 +6,23 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <string.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/shm.h>
+#include <sys/statfs.h>
 #include <sys/wait.h>
 
 #include "collect.h"
 #include "events.h"
 #include "home.h"
+#include "hooks.h"
 #include "hush.h"
-#include "layout.h"
+#include "inheritance.h"
+#include "room.h"
 #include "survey.h"
 #include "team.h"
 #include "written.h"
@@ -41,9 +47,6 @@ static enum response respond_to_removal(uintptr_t address, size_t size)
 static enum response respond_to_mapping(const uintptr_t *arguments)
 {
     int flags = (int)arguments[3];
-    if (arguments[0] &&
-        ranges_overlap((struct range){arguments[0], arguments[0] + arguments[1]}, RESERVED_RANGE))
-        return NEVER_AGAIN;
     enum response response =
         flags & MAP_FIXED ? respond_to_removal(arguments[0], arguments[1]) : CARRY_ON;
     /* Two addresses that a worker takes for private could become the same memory. */
@@ -60,7 +63,26 @@ static enum response respond_to_mask(const uintptr_t *arguments)
     return schedule && blocks && hush_expect_blocking() ? LET_GO : CARRY_ON;
 }
 
-static enum response respond(long number, const uintptr_t *arguments)
+static bool is_named_mem(const char *path)
+{
+    const char *name = path;
+    for (; path && *path; path++)
+        name = *path == '/' ? path + 1 : name;
+    return path - name == 3 && !memcmp(name, "mem", 3);
+}
+
+static bool is_in_proc(const uintptr_t *arguments)
+{
+    struct statfs system = {0};
+    long place = OS(openat, arguments[0], arguments[1], O_PATH | O_CLOEXEC);
+    if (place >= 0) {
+        OS(fstatfs, place, &system);
+        OS(close, place);
+    }
+    return system.f_type == PROC_SUPER_MAGIC;
+}
+
+static enum response respond_to_call(long number, const uintptr_t *arguments)
 {
     switch (number) {
     case SYS_mmap:
@@ -82,6 +104,8 @@ static enum response respond(long number, const uintptr_t *arguments)
                    : respond_to_removal(arguments[0], arguments[1]);
     case SYS_shmat:
         return FORK_AGAIN;
+    case SYS_umount2: /* a worker may have a file open there */
+        return LET_GO;
     /* No signal, not even that of a parent's death, reaches a worker of another user, or one
      * outside a Landlock domain. */
     case SYS_setuid:
@@ -101,7 +125,12 @@ static enum response respond(long number, const uintptr_t *arguments)
 #endif
     case SYS_clone:
     case SYS_clone3:
-        return hush_is_on() ? UNHUSH : CARRY_ON;
+        /* A child may unmount what a worker has open, and no scout gets past this anyway. */
+        return hush_is_on() ? UNHUSH : flow.frame ? CARRY_ON : LET_GO;
+    /* Through that file a program can rewrite its code, and its protection does not change. */
+    case SYS_openat:
+        return is_named_mem((const char *)arguments[1]) && is_in_proc(arguments) ? NEVER_AGAIN
+                                                                                 : CARRY_ON;
     /* These would show that a worker has opened a file. */
     case SYS_fcntl:
         return (int)arguments[1] == F_SETLEASE && (int)arguments[2] == F_WRLCK ? NEVER_AGAIN
@@ -134,16 +163,71 @@ static enum response respond(long number, const uintptr_t *arguments)
     }
 }
 
+static struct range heap_up_to(uintptr_t end)
+{
+    /* Linux keeps a page free above it. */
+    return (struct range){(uintptr_t)OS(brk, 0), end + PAGE};
+}
+
+static size_t segment_size(uintptr_t id)
+{
+    struct shmid_ds status = {0};
+    OS(shmctl, id, IPC_STAT, &status);
+    return status.shm_segsz;
+}
+
+/* The addresses that the program takes for its own, or asks for. */
+static struct range claimed_by(long number, const uintptr_t *arguments)
+{
+    uintptr_t start = 0, size = 0;
+    if (number == SYS_brk)
+        return heap_up_to(arguments[0]);
+    if (number == HOOKS_SBRK)
+        return heap_up_to((uintptr_t)OS(brk, 0) + arguments[0]);
+    if (number == SYS_mmap || number == SYS_munmap) {
+        start = arguments[0];
+        size = arguments[1];
+    } else if (number == SYS_mremap && arguments[3] != MREMAP_MAYMOVE) {
+        start = arguments[3] & MREMAP_FIXED ? arguments[4] : arguments[0];
+        size = arguments[2];
+    } else if (number == SYS_shmat) {
+        start = arguments[1];
+        size = segment_size(arguments[0]);
+    }
+    return (struct range){start, start ? start + size : 0};
+}
+
+static enum response respond(long number, const uintptr_t *arguments, struct range claimed)
+{
+    /* What a worker has mapped for the program lies in its plot. */
+    if (number != SYS_munmap && room_is_needed(claimed))
+        return NEVER_AGAIN;
+    return (enum response)max(respond_to_call(number, arguments),
+                              room_has_window_in(claimed) ? FORK_AGAIN : CARRY_ON);
+}
+
 bool home_must_foresee(long number, const uintptr_t *arguments)
 {
-    /* A worker does not know what home has mapped since the fork, and cannot read a signal mask. */
-    return number == SYS_mprotect || number == SYS_rt_sigprocmask ||
-           respond(number, arguments) != CARRY_ON;
+    switch (number) {
+    /* To judge these takes what home has mapped since the fork, or memory, or system calls. */
+    case SYS_mprotect:
+    case SYS_rt_sigprocmask:
+    case SYS_fcntl:
+    case SYS_shmat:
+    case SYS_brk:
+    case HOOKS_SBRK:
+        return true;
+    case SYS_openat:
+        return is_named_mem((const char *)arguments[1]);
+    default:
+        return respond(number, arguments, claimed_by(number, arguments)) != CARRY_ON;
+    }
 }
 
 void home_foresee(long number, const uintptr_t *arguments)
 {
-    enum response response = respond(number, arguments);
+    struct range claimed = inheritance.home ? claimed_by(number, arguments) : (struct range){0, 0};
+    enum response response = respond(number, arguments, claimed);
     if (number == SYS_mmap && arguments[3] & MAP_SHARED)
         shared_in = team_generation;
     if (response == STOP_WATCHING)
@@ -152,7 +236,7 @@ void home_foresee(long number, const uintptr_t *arguments)
         team_obstacle = "the program restricts or watches its own memory, files or system calls";
     if (response == NEVER_AGAIN && flow.instance)
         events_add_text(EVENT_OBSTACLE, 0, team_obstacle);
-    if (response == CARRY_ON || !team_generation)
+    if (response == CARRY_ON || !inheritance.home)
         return;
     uint64_t mask;
     OS(rt_sigprocmask, SIG_BLOCK, &home_held_signals, &mask, sizeof mask);
@@ -165,5 +249,9 @@ void home_foresee(long number, const uintptr_t *arguments)
     }
     if (response == UNHUSH)
         hush_end();
+    if (room_has_window_in(claimed)) {
+        room_yield_windows(claimed);
+        survey_again();
+    }
     OS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
 }

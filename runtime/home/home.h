@@ -20,7 +20,7 @@ unsigned long home_end(const struct bop_site_ *site, uintptr_t frame);
 /* The program is about to make a system call that workers may not outlive. */
 void home_foresee(long number, const uintptr_t *arguments);
 
-/* Whether it would do anything. A worker gets the same answer, and may not pass such a call. */
+/* In a worker: whether that might do anything. A path must be the worker's own copy. */
 bool home_must_foresee(long number, const uintptr_t *arguments);
 
 /* This runs on the runtime's stack, with signals held. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "bits.h"
+#include "capacity.h"
 
 /* The pipe that workers last asked about. New ones get a copy of it from the start. */
 static int last_pipe = -1;
@@ -37,9 +38,7 @@ static void copy_window(int fd)
     last_pipe = fd;
     if (OS(pipe2, ends, O_CLOEXEC | O_NONBLOCK) < 0)
         return;
-    /* A pipe holds 64 KiB unless it is enlarged, which is less than many instances read. */
-    if (OS(fcntl, fd, F_GETPIPE_SZ) < PIPE_WINDOW)
-        OS(fcntl, fd, F_SETPIPE_SZ, PIPE_WINDOW);
+    capacity_enlarge(fd);
     OS(fcntl, ends[1], F_SETPIPE_SZ, PIPE_WINDOW);
     struct pollfd writers = {.fd = fd, .events = POLLIN};
     OS(ppoll, &writers, 1, &(struct timespec){0}, NULL);

@@ -63,7 +63,7 @@ static void start(void)
         team_forbid("there are no workers");
     else if (is_instrumented())
         team_forbid("the program runs under a sanitizer or valgrind");
-    else if (rebind_is_defined_earlier("__libc_start_main")) /* then no call reaches a hook */
+    else if (!hooks_are_reached())
         team_forbid("libbop.so was loaded after the C library");
     else if (team_obstacle)
         team_forbid(team_obstacle); /* it matters, and is logged, only now that there is a marker */

@@ -46,6 +46,14 @@ size_t memory_for_each(unsigned workers)
     return min(excess(limit, resident) / 4 / workers, MOST_FOR_EACH);
 }
 
+bool memory_is_strictly_counted(void)
+{
+    static char mode;
+    if (!mode)
+        os_read_file("/proc/sys/vm/overcommit_memory", &mode, 1);
+    return mode == '2';
+}
+
 static uint64_t fault_count(void)
 {
     struct rusage usage = {0};

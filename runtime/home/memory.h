@@ -12,6 +12,9 @@
 /* Beyond what it shares with home, for each of this many workers. */
 size_t memory_for_each(unsigned workers);
 
+/* Whether a fork would count against what the program may still allocate. */
+bool memory_is_strictly_counted(void);
+
 void memory_note_fork(void);
 /* About how long home has spent on those faults since it was last asked. */
 uint64_t memory_copying_ns(void);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -19,16 +20,6 @@ struct stats stats;
 static long owner;
 static char *outcomes;
 static size_t outcomes_length;
-
-void stats_start(void)
-{
-    owner = OS(getpid, 0);
-    long mapped = home_settings.outcomes_path
-                      ? OS(mmap, NULL, MAX_OUTCOMES, PROT_READ | PROT_WRITE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
-                      : -1;
-    outcomes = mapped < 0 ? NULL : (char *)mapped;
-}
 
 void stats_note_outcome(bool success, uint64_t instances)
 {
@@ -95,4 +86,15 @@ static __attribute__((destructor)) void finish(void)
         outcomes[outcomes_length++] = '\n';
         save("BOP_OUTCOMES", home_settings.outcomes_path, outcomes, outcomes_length);
     }
+}
+
+void stats_start(void)
+{
+    owner = OS(getpid, 0);
+    (void)at_quick_exit(finish);
+    long mapped = home_settings.outcomes_path
+                      ? OS(mmap, NULL, MAX_OUTCOMES, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)
+                      : -1;
+    outcomes = mapped < 0 ? NULL : (char *)mapped;
 }

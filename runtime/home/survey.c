@@ -9,6 +9,7 @@
 #include "hooks.h"
 #include "inheritance.h"
 #include "rebind.h"
+#include "room.h"
 
 enum {
     MAX_TRUSTED = 4 * MAX_WINDOWS,
@@ -40,33 +41,9 @@ bool survey_is_outdated(void)
     return changes != module_changes;
 }
 
-static void reserve_window(struct range code, uintptr_t unwind_table)
+void survey_again(void)
 {
-    for (size_t i = 0; i < inheritance.window_count; i++)
-        if (memcmp(&inheritance.windows[i].code, &code, sizeof code) == 0) {
-            inheritance.windows[i].unwind_table = unwind_table;
-            return;
-        }
-    if (inheritance.window_count < MAX_WINDOWS &&
-        code_reserve(code, &inheritance.windows[inheritance.window_count]))
-        inheritance.windows[inheritance.window_count++].unwind_table = unwind_table;
-}
-
-/* A window is dropped with its module, since other code may come to lie there. */
-static void drop_stale_windows(void)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < inheritance.window_count; i++) {
-        struct window window = inheritance.windows[i];
-        bool is_loaded = false;
-        for (size_t j = 0; j < trusted_count; j++)
-            is_loaded |= !memcmp(&trusted[j], &window.code, sizeof window.code);
-        if (is_loaded)
-            inheritance.windows[kept++] = window;
-        else
-            OS(munmap, window.room.start, window.room.end - window.room.start);
-    }
-    inheritance.window_count = kept;
+    module_changes = 0;
 }
 
 static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
@@ -102,7 +79,7 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
             continue;
         trusted[trusted_count++] = range;
         if (part->p_type == PT_LOAD && part->p_flags & PF_X)
-            reserve_window(range, unwind_table);
+            room_reserve_window(range, unwind_table);
     }
     return 0;
 }
@@ -116,7 +93,7 @@ bool survey_modules(void)
     trusted_count = data_count = 0;
     has_new_modules = true;
     dl_iterate_phdr(note_module, NULL);
-    drop_stale_windows();
+    room_keep_windows(trusted, trusted_count);
     is_heap_ours = malloc_take_over();
     rebind_lazy_calls();
     return is_heap_ours;

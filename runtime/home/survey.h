@@ -11,6 +11,8 @@
 bool survey_modules(void);
 /* Whether a module has been loaded or unloaded since. */
 bool survey_is_outdated(void);
+/* Makes it so. */
+void survey_again(void);
 /* Fills in the inherited list of mappings. `spared` is left out, like the library itself. */
 bool survey_mappings(struct range spared);
 /* Whether workers rely on anything in `range` staying as it is. */

@@ -24,6 +24,7 @@
 #include "inputs.h"
 #include "lore.h"
 #include "memory.h"
+#include "room.h"
 #include "settings.h"
 #include "survey.h"
 #include "written.h"
@@ -142,6 +143,11 @@ static const char *find_obstacle(void)
     inheritance.memory_limit = memory - 2 * inheritance.task_limit;
     if (memory < LEAST_MEMORY)
         return "too little memory is left for workers";
+    if (memory_is_strictly_counted())
+        return "the kernel does not overcommit memory";
+    for (unsigned lane = 0; lane < home_settings.workers; lane++)
+        if (!room_is_free(lane))
+            return "the program's mappings leave no room for workers";
     if (inode_of("/proc/self/ns/pid") != inode_of("/proc/self/ns/pid_for_children"))
         return "the program's next child is to start a pid namespace";
     if (getauxval(AT_PAGESZ) != PAGE)

@@ -15,8 +15,8 @@ static struct range unreserved, small;
 
 bool private_start(void)
 {
-    uintptr_t places = (PRIVATE_END - PRIVATE_BASE - TOTAL_SIZE) / GIB;
-    uintptr_t base = PRIVATE_BASE + os_clock(CLOCK_MONOTONIC) % places * GIB;
+    uintptr_t places = (PRIVATE_RANGE.end - PRIVATE_RANGE.start - TOTAL_SIZE) / GIB;
+    uintptr_t base = PRIVATE_RANGE.start + os_clock(CLOCK_MONOTONIC) % places * GIB;
     unreserved = (struct range){base, base + TOTAL_SIZE};
     small.start = (uintptr_t)private_reserve(SMALL_SIZE);
     small.end = small.start + SMALL_SIZE;

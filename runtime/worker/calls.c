@@ -6,6 +6,7 @@
  * against the real outcome, so a wrong guess only loses work.
  */
 #include <errno.h>
+#include <limits.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -133,6 +134,12 @@ void calls_watched(struct context *context, enum hook hook)
     for (unsigned i = 0; i < COUNT_OF(given); i++)
         given[i] = context_argument(context, i);
     long number = hooks_system_call(hook, given, arguments);
+    if (number == SYS_openat) {
+        static char path[PATH_MAX];
+        bool is_read =
+            worker.mode == RECORDING && access_read_string(path, arguments[1], sizeof path);
+        arguments[1] = is_read ? (uintptr_t)path : 0;
+    }
     if (home_must_foresee(number, arguments))
         task_refuse(context, STOP_SYSTEM_CALL, (uint64_t)number);
     context->pc = hook_next[hook];

@@ -13,6 +13,7 @@
 
 #include "chaos.h"
 #include "layout.h"
+#include "settings.h"
 #include "track/access.h"
 #include "track/pages.h"
 #include "track/stack.h"
@@ -67,6 +68,12 @@ static void close_own(unsigned fd)
         OS(close, own[fd]);
     own[fd] = 0;
     is_guessed[fd] = false;
+}
+
+void files_let_go(void)
+{
+    for (unsigned fd = 0; fd < files.count; fd++)
+        close_own(fd);
 }
 
 void files_save(struct file_states *to)
@@ -258,14 +265,13 @@ static enum guess guess_entries(const uintptr_t *arguments, long *result)
 
 static enum guess guess_mapping(const uintptr_t *arguments, long *result)
 {
-    uintptr_t start = GUESS_BASE + inheritance.lane * GUESS_AREA_SIZE;
-    struct range area = {start, start + GUESS_AREA_SIZE};
+    struct range area = plot_guesses(inheritance.lane);
     size_t size = round_up(arguments[1], PAGE);
     int protection = (int)arguments[2], flags = (int)arguments[3];
     bool is_anonymous = flags & MAP_ANONYMOUS, is_writable = protection & PROT_WRITE;
     int fd = is_anonymous ? -1 : readable(arguments[4]);
-    start = map_first_free(area) + PAGE;
-    if (arguments[0] || !fd || !size || size > area.end - start ||
+    uintptr_t start = map_first_free(area) + PAGE;
+    if (arguments[0] || !fd || !size || size > excess(area.end, start) ||
         (protection & ~PROT_WRITE) != PROT_READ || (flags & MAP_SHARED && is_writable) ||
         flags & ~(MAP_SHARED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_POPULATE))
         return NO_GUESS;
@@ -283,7 +289,9 @@ static enum guess guess_mapping(const uintptr_t *arguments, long *result)
 static enum guess guess_unmapping(const uintptr_t *arguments)
 {
     struct range range = {arguments[0], arguments[0] + round_up(arguments[1], PAGE)};
-    if (range.start < GUESS_BASE || range.start >= PRIVATE_BASE || !map_forbid(range))
+    if (!range_holds(plot_guesses((range.start - PLOTS_BASE) / PLOT_SIZE % MAX_WORKERS),
+                     range.start) ||
+        !map_forbid(range))
         return NO_GUESS;
     pages_forget(range);
     return GUESSED;

@@ -22,6 +22,8 @@ struct file_states {
 
 /* Notes the inherited descriptors' offsets, and closes them. */
 bool files_start(void);
+/* Closes what the worker has opened, so that an idle one keeps no deleted file in being. */
+void files_let_go(void);
 void files_save(struct file_states *to);
 void files_restore(const struct file_states *from);
 void files_correct(const int64_t offsets[MAX_FILES]);

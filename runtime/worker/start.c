@@ -43,6 +43,7 @@ void worker_give_up(void)
 {
     report_drop();
     claim_finish();
+    files_let_go();
     announce(WORKER_STUCK);
 }
 
@@ -92,6 +93,7 @@ void worker_start(void)
     if (OS(prctl, PR_SET_PDEATHSIG, SIGKILL) < 0 || OS(getppid, 0) != inheritance.home ||
         !files_start())
         OS(exit_group, 1);
+    OS(chdir, "/"); /* or it would keep a mount busy that the program has left */
     worker.lane->state = WORKER_RUNNING;
     os_wake(&worker.lane->state);
 

@@ -1,0 +1,17 @@
+/*
+ * capacity.h - enlarges a pipe that workers read ahead in, without the program noticing.
+ *
+ * A pipe holds 16 pages unless it is enlarged, which is less than many instances read.
+ */
+#ifndef BOP_HOME_CAPACITY_H
+#define BOP_HOME_CAPACITY_H
+
+#include "os.h"
+
+/* Does nothing if the pipe has been given another size, or the program can write to it. */
+void capacity_enlarge(int fd);
+/* Before a call of fcntl: whether `capacity_as_usual` should answer in its place. */
+bool capacity_is_hidden(const uintptr_t *arguments);
+long capacity_as_usual(void);
+
+#endif
