@@ -15,10 +15,10 @@ class Mutant:
 
 
 MUTANTS = [
-    Mutant("read-of-page", "track/pages.c",
+    Mutant("read-of-page", "track/settle.c",
            "report_whole(address, page, (const void *)address, origin_of(page));", "",
            "programs/dep-page-straddle"),
-    Mutant("read-of-written-page", "track/pages.c",
+    Mutant("read-of-written-page", "track/settle.c",
            "report_whole(address, page, snapshot->bytes, flags);", ";",
            "programs/seed-1"),
     Mutant("read-mark", "track/bytes.c",
@@ -53,7 +53,7 @@ MUTANTS = [
     Mutant("write-mark-in-stub", "arch/x86_64/stub.c",
            "emit_plane(at, copy, WRITTEN_PLANE, NULL, NULL);", "",
            "programs/dep-global programs/dep-adjacent"),
-    Mutant("write-of-same-value", "track/pages.c",
+    Mutant("write-of-same-value", "track/settle.c",
            "is_all_read ? changed_part(", "true ? changed_part(",
            "programs/blind-write programs/silent-store"),
     Mutant("write-permission", "home/adopt.c",

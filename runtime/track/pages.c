@@ -6,10 +6,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "bits.h"
 #include "bytes.h"
 #include "events.h"
-#include "journal.h"
 #include "private.h"
 #include "report.h"
 #include "unwritten.h"
@@ -23,29 +21,13 @@ enum {
     POPULATE_WRITE = 23, /* madvise, from Linux 5.14 */
     MAX_LISTED = 1 << 20,
     LONGEST_SEARCH = 128, /* pages */
-    MANY_SCOUTED = 4,
-    HIGHEST_LEASE = 4,
-    FIRST_STABLE_LEASE = 16,
     COPY_COST_NS = 2000
 };
 
-uint32_t pages_task = 1;
-
 static unsigned char **slots;
 static uintptr_t *alias_table, *listed;
-static size_t listed_count, scouted_pages;
+static size_t listed_count;
 static struct snapshot *spare_snapshots;
-
-void lease_renew(struct lease *lease)
-{
-    /* Opened again within a task, it stays open to that task's end. */
-    lease->is_repeated = lease->last_task >= pages_task;
-    if (lease->is_repeated)
-        return;
-    bool wanted_again = lease->last_task && lease->last_task + 2 >= pages_task;
-    lease->level = wanted_again ? (uint8_t)min(lease->level + 1, HIGHEST_LEASE) : 0;
-    lease->last_task = pages_task + (1U << 2 * lease->level) - 1;
-}
 
 bool pages_start(void)
 {
@@ -178,9 +160,9 @@ static void expose(struct range range, int protection)
     map_protect(range.start, range.end - range.start, protection);
 }
 
-/* A page that is open on the kernel's word may have been read already. */
-static void track_by_value(uintptr_t address, struct page *page)
+void page_track_by_value(uintptr_t address)
 {
+    struct page *page = page_at(address);
     if (page->state == PAGE_CLOSED && unwritten_exclude((struct range){address, address + PAGE})) {
         set_state(address, page, PAGE_READABLE);
         page->lease = (struct lease){.last_task = pages_task};
@@ -191,10 +173,10 @@ static void track_by_value(uintptr_t address, struct page *page)
 void pages_open_to_read(struct range range)
 {
     expose(range, PROT_READ);
-    scouted_pages += report_is_open() ? 0 : (range.end - range.start) / PAGE;
+    lease_note_opening((range.end - range.start) / PAGE);
     for (uintptr_t at = range.start; at < range.end; at += PAGE) {
         struct page *page = page_at(at);
-        track_by_value(at, page);
+        page_track_by_value(at);
         /* What a scout streams through is cheap to open again, and often others' results. */
         if (report_is_open() || range.end - range.start == PAGE)
             lease_renew(&page->lease);
@@ -213,7 +195,7 @@ void pages_open_to_write(struct range range, bool overwritten)
         OS(madvise, range.start, range.end - range.start, POPULATE_WRITE);
     for (uintptr_t at = range.start; at < range.end; at += PAGE) {
         struct page *page = page_at(at);
-        track_by_value(at, page);
+        page_track_by_value(at);
         /* What an instance overwrites is likely to be different in home. */
         if (overwritten && report_is_open())
             page->lease = (struct lease){0};
@@ -228,7 +210,7 @@ void pages_open_to_write(struct range range, bool overwritten)
 void page_share(uintptr_t address)
 {
     struct page *page = page_at(address);
-    track_by_value(address, page);
+    page_track_by_value(address);
     enum page_state was = page->state;
     if (was == PAGE_SHARED)
         return;
@@ -257,6 +239,12 @@ void page_activate(uintptr_t address)
     take_snapshot(address, page, page_alias(address), false);
     /* Outside a segment only writes matter, since they may have to be undone. */
     bytes_begin(address, !report_is_open(), false);
+}
+
+void page_deactivate(uintptr_t address)
+{
+    bytes_end(address);
+    drop_snapshot(page_at(address));
 }
 
 void page_release(uintptr_t address)
@@ -332,7 +320,7 @@ void pages_poke(uintptr_t address, const void *bytes, size_t size)
         return;
     uintptr_t start = round_down(address, PAGE);
     struct page *page = page_at(address);
-    track_by_value(start, page);
+    page_track_by_value(start);
     page->reported_in = 0;
     page->is_scouted &= size < PAGE;
     if (page->snapshot)
@@ -377,8 +365,9 @@ static void flush_closing(void)
     closing = (struct range){0, 0};
 }
 
-static void close_page(uintptr_t address, struct page *page)
+void page_close(uintptr_t address)
 {
+    struct page *page = page_at(address);
     drop_snapshot(page);
     if (page->was_shared)
         memcpy(page_alias(address), (const void *)address, PAGE);
@@ -390,86 +379,7 @@ static void close_page(uintptr_t address, struct page *page)
     page->is_streamed = page->is_scratch = false;
 }
 
-/* An unchanged page is copied into a task only once. */
-static void report_whole(uintptr_t address, struct page *page, const void *contents, unsigned flags)
-{
-    if (!report_is_open())
-        return;
-    if (page->reported_in == report_version) {
-        report_word(RECORD_READ_AGAIN, flags, address, page->reported_at);
-        return;
-    }
-    page->reported_at = report_add(RECORD_READ, flags, address, contents, PAGE);
-    page->reported_in = page->reported_at ? report_version : 0;
-}
-
-/* The part of a page that holds all its changes, in steps of a cache line. */
-static struct range changed_part(const unsigned char *now, const unsigned char *old)
-{
-    enum { LINE = 64 };
-    struct range part = {0, PAGE};
-    if (!memcmp(now, old, PAGE))
-        return (struct range){0, 0};
-    while (!memcmp(now + part.start, old + part.start, LINE))
-        part.start += LINE;
-    while (!memcmp(now + part.end - LINE, old + part.end - LINE, LINE))
-        part.end -= LINE;
-    return part;
-}
-
-static void note_change(struct page *page, bool is_guess)
-{
-    page->changed_in = pages_task;
-    page->is_guessed |= is_guess;
-    page->is_stable &= !report_is_open();
-    page->is_scouted = !is_guess && !report_is_open();
-}
-
-static unsigned origin_of(const struct page *page)
-{
-    return page->is_scouted && !page->holds_input ? READ_SCOUTED : 0;
-}
-
-static void settle_writable(uintptr_t address, struct page *page, bool share_written)
-{
-    struct snapshot *snapshot = page->snapshot;
-    const unsigned char *now = (const unsigned char *)address;
-    /* A store of the old value is still a write, and can be left out only if that is checked. */
-    bool is_all_read = bits_find(snapshot->read, 0, PAGE, false) == PAGE;
-    struct range part = is_all_read ? changed_part(now, snapshot->bytes) : (struct range){0, PAGE};
-    unsigned flags = origin_of(page) | (page->was_shared && !page->suspects ? READ_BLIND : 0);
-    if (is_all_read)
-        report_whole(address, page, snapshot->bytes, flags);
-    else
-        bytes_report_reads(address, flags);
-    if (part.end) {
-        report_add(RECORD_WRITE, 0, address + part.start, now + part.start, part.end - part.start);
-        journal_note(address + part.start, snapshot->bytes + part.start, part.end - part.start);
-        page->reported_in = 0;
-        page->was_shared |= share_written;
-        note_change(page, share_written);
-    } else {
-        /* The page may have had a store all the same, so home must find it writable. */
-        report_add(RECORD_WRITE, 0, address, now, 1);
-    }
-    /* A page that is only read, and heavily, is better left open. */
-    if (report_is_open() && page->is_hot && !page_is_changing(page) && !page->is_guessed &&
-        !page->suspects) {
-        page->was_shared = page->is_hot = false;
-        page->is_stable = true;
-        page->lease = (struct lease){pages_task + FIRST_STABLE_LEASE, 2, false};
-    }
-    if ((page->was_shared && (!page->is_scratch || page->is_guessed)) ||
-        !(page->lease.level || page->lease.is_repeated)) {
-        close_page(address, page);
-    } else {
-        memcpy(snapshot->bytes + part.start, now + part.start, part.end - part.start);
-        memset(snapshot->read, 0xff, sizeof snapshot->read);
-    }
-}
-
-/* Drops from the list the pages that are no longer open. */
-static void tidy_list(void)
+void pages_tidy(void)
 {
     flush_closing();
     size_t kept = 0;
@@ -482,85 +392,12 @@ static void tidy_list(void)
     listed_count = kept;
 }
 
-void pages_settle(bool share_written)
-{
-    for (size_t i = 0; i < listed_count; i++) {
-        uintptr_t address = listed[i];
-        struct page *page = page_at(address);
-        if (page->state == PAGE_READABLE) {
-            report_whole(address, page, (const void *)address, origin_of(page));
-        } else if (page->state == PAGE_WRITABLE) {
-            settle_writable(address, page, share_written);
-        } else if (page->snapshot) {
-            bytes_report_reads(address, origin_of(page) | (page->suspects ? READ_SUSPECTED : 0));
-            if (bytes_report_writes(address))
-                note_change(page, share_written);
-            bytes_end(address);
-            drop_snapshot(page);
-        }
-    }
-    tidy_list();
-    if (report_is_open())
-        unwritten_report();
-}
-
 size_t pages_in_use(void)
 {
     return listed_count;
 }
 
-void pages_expire(bool task_has_ended)
+uintptr_t pages_listed(size_t index)
 {
-    /* Before a task, this closes what only the scout has wanted so far. */
-    for (size_t i = 0; i < listed_count; i++) {
-        struct page *page = page_at(listed[i]);
-        if (task_has_ended ? page->lease.last_task <= pages_task : !page->lease.level)
-            close_page(listed[i], page);
-    }
-    tidy_list();
-    if (task_has_ended)
-        unwritten_expire(pages_task++);
-}
-
-void pages_close_scouted(void)
-{
-    if (scouted_pages >= MANY_SCOUTED)
-        pages_expire(false);
-    if (unwritten_was_scouted())
-        unwritten_expire(pages_task);
-    scouted_pages = 0;
-}
-
-void pages_learn(const struct lore *lore)
-{
-    static struct lore known;
-    for (size_t i = 0; i < known.count; i++) {
-        struct page *page = page_at(known.pages[i].address);
-        page->suspects = NULL;
-        page->is_in_lore = page->marks_phase = false;
-    }
-    known.count = (uint32_t)min(lore->count, MAX_LORE_PAGES);
-    bytes_allow_blind_release = !lore->no_blind_release;
-    memcpy(known.pages, lore->pages, known.count * sizeof *known.pages);
-    for (size_t i = 0; i < known.count; i++) {
-        uintptr_t address = known.pages[i].address %= ADDRESS_LIMIT;
-        struct page *page = page_at(address);
-        track_by_value(address, page);
-        page->is_in_lore = true;
-        if (bits_find(known.pages[i].suspects, 0, PAGE, true) < PAGE)
-            page->suspects = known.pages[i].suspects;
-        page->marks_phase = known.pages[i].marks_phase;
-        /* A write to it must fault, and instances mostly read it. */
-        if (page->marks_phase && !page->suspects) {
-            if (page->state == PAGE_SHARED)
-                page_release(address);
-            page->was_shared = page->is_hot = false;
-            page->is_stable = true;
-        }
-        if (page->state == PAGE_READABLE || page->state == PAGE_WRITABLE) {
-            close_page(address, page);
-            page->lease = (struct lease){0};
-        }
-    }
-    tidy_list();
+    return listed[index];
 }

@@ -9,6 +9,7 @@
 #ifndef BOP_TRACK_PAGES_H
 #define BOP_TRACK_PAGES_H
 
+#include "lease.h"
 #include "map.h"
 
 enum page_state {
@@ -17,13 +18,6 @@ enum page_state {
     PAGE_WRITABLE, /* its snapshot tells which bytes count as read */
     PAGE_SHARED,   /* protected, with its contents in an alias that stubs use */
     PAGE_FRESH,    /* dead stack or free heap at the segment's start: not tracked */
-};
-
-/* Pages stay open for longer each time that they are wanted again at once. */
-struct lease {
-    uint32_t last_task; /* after which it closes */
-    uint8_t level;
-    bool is_repeated;
 };
 
 /* A page as it was at the segment's start. */
@@ -63,9 +57,6 @@ struct page {
     const uint64_t *suspects;
 };
 
-/* Counts tasks. */
-extern uint32_t pages_task;
-
 /* Whether this worker has changed it lately. */
 static inline bool page_is_changing(const struct page *page)
 {
@@ -84,8 +75,6 @@ static inline bool page_is_own(const struct page *page)
     return page->handed_in == pages_task && !page->is_guessed && !page->suspects;
 }
 
-void lease_renew(struct lease *lease);
-
 bool pages_start(void);
 /* `address` must be in a mapping. */
 struct page *page_at(uintptr_t address);
@@ -101,9 +90,13 @@ struct range pages_unshared_around(uintptr_t address);
 void pages_open_to_read(struct range range);
 /* `overwritten` if the caller will fill them before the program runs again. */
 void pages_open_to_write(struct range range, bool overwritten);
+/* A page that is open on the kernel's word may have been read already, and so counts as read. */
+void page_track_by_value(uintptr_t address);
 void page_share(uintptr_t address);
 /* Starts tracking a shared page's bytes for this segment. */
 void page_activate(uintptr_t address);
+/* Stops that again, once they have been reported. */
+void page_deactivate(uintptr_t address);
 /* Opens a shared page until the segment ends. Bytes not yet written then count as read. */
 void page_release(uintptr_t address);
 /* Opens pages whose contents no longer matter, or closes such pages with what they now hold. */
@@ -120,18 +113,12 @@ void pages_poke_copies(const struct page_copy *copies, size_t count);
 /* Reads without tracking, for a guess. */
 void pages_peek(void *to, uintptr_t address, size_t size);
 
-/*
- * Reports and journals all that was read and written since the last call. With
- * `share_written`, open pages that were changed become shared.
- */
-void pages_settle(bool share_written);
-/* How many pages that would look at. */
+/* The pages that are open or active. */
 size_t pages_in_use(void);
-/* Just after settling: closes pages whose lease has run out. */
-void pages_expire(bool task_has_ended);
-/* Just after that too: closes what a scout has opened, if it is much. It would count as read. */
-void pages_close_scouted(void);
-/* Just after that too: adopts home's knowledge of suspects. */
-void pages_learn(const struct lore *lore);
+uintptr_t pages_listed(size_t index);
+/* Closes an open page that has been settled. It takes effect with `pages_tidy`. */
+void page_close(uintptr_t address);
+/* Drops from that list the pages that are no longer open. */
+void pages_tidy(void);
 
 #endif

@@ -109,7 +109,7 @@ void checkpoint_correct(struct context *context)
     flow = correction->outset.flow;
     gap_cursors = correction->cursors;
     files_correct(correction->offsets);
-    pages_learn(&schedule->lore);
+    lease_learn(&schedule->lore);
     pages_poke_copies(correction->pages, min(correction->page_count, COUNT_OF(correction->pages)));
     pages_poke_copies(correction->outset.frame, COUNT_OF(correction->outset.frame));
     while (first != end)

@@ -136,7 +136,7 @@ void claim_finish(void)
     overhead_ns = private_overhead_ns;
     stub_ns = private_stub_ns;
     record_nothing();
-    pages_expire(true);
+    lease_expire(true);
 }
 
 /* Linux tends to wake a process on its waker's core, even while another core is idle. */

@@ -7,6 +7,7 @@
 #include "track/access.h"
 #include "track/pages.h"
 #include "track/report.h"
+#include "track/settle.h"
 #include "track/stack.h"
 #include "worker.h"
 
@@ -54,7 +55,7 @@ static uint64_t work_so_far(void)
 void record_nothing(void)
 {
     report_drop();
-    pages_settle(worker.mode == GUESSING);
+    settle_pages(worker.mode == GUESSING);
     fresh_settle();
 }
 
@@ -63,7 +64,7 @@ void record_begin(struct context *context, enum joint start)
     if (start != AT_CUT)
         record_nothing();
     if (start == AT_MARKER) {
-        pages_close_scouted();
+        lease_close_scouted();
         stack_at_marker(context_sp(context));
         earlier_work_ns = 0;
     }
@@ -92,7 +93,7 @@ struct segment *record_end(struct context *context, enum joint end, bool at_call
     segment->end = (uint8_t)end;
     segment->flow = flow;
     context_complete(context, at_call);
-    pages_settle(false);
+    settle_pages(false);
     fresh_settle();
     stack_report_written(context_sp(context));
     report_add(RECORD_CONTEXT, 0, 0, context, context_size(context));

@@ -115,7 +115,7 @@ void worker_start(void)
         announce(WORKER_BROKEN);
 
     struct context *context = &inheritance.outset.context;
-    pages_learn(&schedule->lore);
+    lease_learn(&schedule->lore);
     /* Markers look at it untracked, which is slow on a closed page. */
     page_share(round_down(flow.frame, PAGE));
     context_install(context);

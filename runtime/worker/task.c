@@ -60,10 +60,10 @@ static void begin_task(struct context *context)
     if (lore_version != schedule->lore_version) {
         lore_version = schedule->lore_version;
         record_nothing();
-        pages_learn(&schedule->lore);
+        lease_learn(&schedule->lore);
     }
     checkpoint_take(context);
-    pages_expire(false);
+    lease_expire(false);
     report_begin_task();
     clocks_begin_task();
     worker.claim->began_ns = os_clock(CLOCK_MONOTONIC);
@@ -143,7 +143,7 @@ void task_arrive(struct context *context)
         begin_task(context);
     } else if (resume_at) {
         checkpoint_take(context);
-        pages_expire(false);
+        lease_expire(false);
     }
     resume_at = 0;
     record_begin(context, AT_MARKER);
