@@ -297,7 +297,7 @@ static void aim_exits_at(const struct instruction *target)
 /* Whether an instruction has just come to be worth the trouble, or is so again. */
 static bool is_detour_due(struct instruction *instruction)
 {
-    unsigned count = ++instruction->rescues;
+    unsigned count = ++instruction->profile.rescues;
     return count >= DETOURS && !(count & (count - 1));
 }
 
@@ -315,7 +315,7 @@ bool code_rescue(struct context *context)
     }
     if (!target->entry)
         fragment_build(target, patched->fragment, patched->fragment->is_whole);
-    if (target->rescues % DETOURS == 1)
+    if (target->profile.rescues % DETOURS == 1)
         aim_exits_at(target);
     struct ways_in ways =
         is_detour_due(target) ? function_ways_in(context->pc) : (struct ways_in){0};
@@ -371,7 +371,7 @@ bool code_divert(struct instruction *instruction, const struct context *context,
     if (!instruction->is_diverted)
         instruction->entry = 0;
     instruction->is_diverted = true;
-    instruction->idle_runs = 0;
+    instruction->profile.idle_runs = 0;
     if (!fragment_interrupted)
         text_patch(instruction);
     if (is_ready)

@@ -35,12 +35,13 @@ enum {
 void sample_note_return(struct instruction *instruction)
 {
     struct fragment *fragment = instruction->fragment;
-    if (instruction->removed_ns) {
-        bool was_worth_it = os_clock(CLOCK_MONOTONIC) - instruction->removed_ns > WORTH_REMOVING_NS;
-        instruction->removals =
-            (uint16_t)(was_worth_it ? excess(instruction->removals, 1)
-                                    : min(instruction->removals + 1, MOST_REMOVALS));
-        instruction->removed_ns = 0;
+    if (instruction->profile.removed_ns) {
+        bool was_worth_it =
+            os_clock(CLOCK_MONOTONIC) - instruction->profile.removed_ns > WORTH_REMOVING_NS;
+        instruction->profile.removals =
+            (uint16_t)(was_worth_it ? excess(instruction->profile.removals, 1)
+                                    : min(instruction->profile.removals + 1, MOST_REMOVALS));
+        instruction->profile.removed_ns = 0;
     }
     if (!fragment || !fragment->left_ns)
         return;
@@ -105,9 +106,10 @@ static bool give_memos(const struct fragment *fragment)
     bool is_any = false;
     for (size_t i = 0; i < fragment->copy_count; i++) {
         struct instruction *instruction = fragment->copies[i].instruction;
-        if (instruction->was_stuck && !instruction->memo && stub_can_remember(instruction)) {
-            instruction->memo = memo_new();
-            is_any |= instruction->uses_memo = instruction->memo;
+        if (instruction->profile.was_stuck && !instruction->profile.memo &&
+            stub_can_remember(instruction)) {
+            instruction->profile.memo = memo_new();
+            is_any |= instruction->profile.uses_memo = instruction->profile.memo;
         }
     }
     return is_any;
@@ -115,20 +117,20 @@ static bool give_memos(const struct fragment *fragment)
 
 bool code_has_memo(const struct instruction *instruction)
 {
-    return instruction->uses_memo;
+    return instruction->profile.uses_memo;
 }
 
 void code_remember(struct instruction *instruction, struct stretch stretch)
 {
     struct fragment *fragment = instruction->fragment;
     if (stretch.distance)
-        fragment->shared_memo = instruction->shared_memo = memo_era;
+        fragment->shared_memo = instruction->profile.shared_memo = memo_era;
     /* Otherwise no samples would come to show that the stub is idle. */
-    if (instruction->shared_memo != memo_era ||
-        memo_note(instruction->memo, stretch, instruction->size) ||
+    if (instruction->profile.shared_memo != memo_era ||
+        memo_note(instruction->profile.memo, stretch, instruction->size) ||
         !fragment_has_space(text_module(instruction->address)))
         return;
-    instruction->uses_memo = false;
+    instruction->profile.uses_memo = false;
     fragment_build(instruction, fragment, true);
 }
 
@@ -137,12 +139,12 @@ bool code_sample(struct instruction *instruction, enum sample sample)
     struct fragment *fragment = instruction->fragment;
     /* Accesses that a memo covers give no samples. */
     bool is_covered = fragment->shared_memo == memo_era;
-    bool on_shared_page = sample != SAMPLE_IDLE || instruction->shared_memo == memo_era;
-    instruction->was_stuck |= sample == SAMPLE_STUCK;
+    bool on_shared_page = sample != SAMPLE_IDLE || instruction->profile.shared_memo == memo_era;
+    instruction->profile.was_stuck |= sample == SAMPLE_STUCK;
     bool can_build = fragment_has_space(text_module(instruction->address));
-    instruction->idle_runs = on_shared_page ? 0 : instruction->idle_runs + 1;
+    instruction->profile.idle_runs = on_shared_page ? 0 : instruction->profile.idle_runs + 1;
     if (!is_rewritten(instruction)) {
-        if (instruction->idle_runs < IDLE_RUNS)
+        if (instruction->profile.idle_runs < IDLE_RUNS)
             return false;
         instruction->is_diverted = false;
         leave(instruction);
@@ -156,9 +158,10 @@ bool code_sample(struct instruction *instruction, enum sample sample)
         leave(instruction);
         return true;
     }
-    if (instruction->idle_runs > (unsigned)IDLE_SAMPLES << 2 * instruction->removals &&
+    if (instruction->profile.idle_runs > (unsigned)IDLE_SAMPLES
+                                             << 2 * instruction->profile.removals &&
         !is_call(instruction) && can_build) {
-        instruction->removed_ns = os_clock(CLOCK_MONOTONIC);
+        instruction->profile.removed_ns = os_clock(CLOCK_MONOTONIC);
         instruction->is_diverted = false;
         text_unpatch(instruction);
         fragment_build(instruction, fragment, true);
@@ -168,8 +171,8 @@ bool code_sample(struct instruction *instruction, enum sample sample)
     if (on_shared_page && can_build &&
         (!fragment->is_whole ||
          (fragment->stub_count != stub_count && ++fragment->outdated_samples > SAMPLES_TO_MERGE) ||
-         (!instruction->memo && fragment->samples > SAMPLES_TO_REMEMBER * fragment->own_stubs &&
-          give_memos(fragment))))
+         (!instruction->profile.memo &&
+          fragment->samples > SAMPLES_TO_REMEMBER * fragment->own_stubs && give_memos(fragment))))
         fragment_build(instruction, fragment, true);
     else if (sample == SAMPLE_STUCK && fragment->samples > SAMPLES_TO_SETTLE * fragment->own_stubs)
         settle(fragment, true);

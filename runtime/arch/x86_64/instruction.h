@@ -5,6 +5,7 @@
 #define BOP_X86_64_INSTRUCTION_H
 
 #include "arch/code.h"
+#include "code/profile.h"
 
 enum { LONGEST_INSTRUCTION = 15, JUMP_LENGTH = 5, NO_REGISTER = 0xff };
 
@@ -67,11 +68,7 @@ struct instruction {
     int stub;         /* its number, or 0 if it has never had one */
     bool is_diverted; /* copies of it go through a stub */
     bool is_patched;
-    int memo; /* its number, or 0 if it has never had one */
-    bool uses_memo, was_stuck;
-    uint64_t shared_memo; /* the last era in which its memo held shared bytes */
-    uint64_t removed_ns;  /* when its stub was taken out, if it still is */
-    uint16_t idle_runs, rescues, removals;
+    struct profile profile;
     /* Its latest copy. */
     struct fragment *fragment;
     uintptr_t entry, approved;

@@ -161,7 +161,7 @@ static void emit_checks(uint8_t **at, struct copy *copy)
 }
 
 #define MEMO_CELL(copy, index, field)                                                              \
-    (memo_offset((copy)->instruction->memo) +                                                      \
+    (memo_offset((copy)->instruction->profile.memo) +                                              \
      (int)((index) * sizeof(struct memo_range) + offsetof(struct memo_range, field)))
 
 /* Translates the address in the scratch register, or jumps from where this returns. */
@@ -203,7 +203,7 @@ static void emit_operand_stub(uint8_t **at, struct copy *copy)
         emit_cell(at, true, copy->is_spare ? OP_CMP : OP_STORE, scratch, spill_cell(scratch));
         copy->to_spill = copy->is_spare ? emit_branch(at, IF_NOT_EQUAL) : NULL;
     }
-    if (instruction->uses_memo) {
+    if (instruction->profile.uses_memo) {
         emit_address(at, scratch, instruction);
         copy->to_miss = emit_memo_range(at, copy, 0);
         copy->checked = *at;
