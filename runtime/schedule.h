@@ -71,10 +71,12 @@ struct lore_page {
 struct lore {
     uint32_t count;
     bool no_blind_release;
-    uintptr_t
-        doomed_at;     /* an instruction after which the rest of an instance is not worth running */
-    bool keeps_halves; /* a worker that is taken over should keep what it has written so far */
     struct lore_page pages[MAX_LORE_PAGES];
+};
+
+struct tactics {
+    uintptr_t doomed_at; /* an instruction after which an instance is not worth finishing */
+    bool keeps_halves;   /* a worker that is taken over should keep what it has written so far */
 };
 
 struct page_copy {
@@ -141,6 +143,7 @@ struct schedule {
 
     unsigned lane_count;
     struct gap_shelves shelves;
+    struct tactics tactics;
     struct lore lore;
     struct correction correction;
     struct pipe_window pipe;

@@ -12,6 +12,7 @@
 #include "settings.h"
 #include "stats.h"
 #include "survey.h"
+#include "tactics.h"
 #include "team.h"
 #include "watch.h"
 #include "written.h"
@@ -182,7 +183,7 @@ static void conclude(void)
     if (is_first)
         collect_warm_up_ns = excess(hand.spent_ns, hand.work_ns);
     if (was_taken_over[hand.lane] && (success || collect_need))
-        lore_after_take_over(!success);
+        tactics_after_take_over(!success);
     was_taken_over[hand.lane] = hand.was_taken_over && success;
     successes += success;
     puzzles = success ? 0 : puzzles;
@@ -401,7 +402,7 @@ static void learn(const struct segment *segment, enum verdict verdict)
         segment->start != AT_MARKER && (lost_ns < hand.instance_ns || 4 * lost_ns < hand.work_ns ||
                                         2 * hand.instance_ns > hand.region->instance_ns);
     if (is_minor && segment->start == AT_CUT && lost_ns > WORTH_SKIPPING_NS && !news.pages)
-        lore_note_lost_end(segment->entry.pc);
+        tactics_note_lost_end(segment->entry.pc);
     if (!is_costly || verdict == WRONG_CLOCK || (is_minor && !is_minor_correction_due()))
         return;
     hand.has_failed = 2 * hand.adopted_ns < hand.work_ns;

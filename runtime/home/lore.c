@@ -9,6 +9,7 @@
 #include "guard.h"
 #include "hooks.h"
 #include "survey.h"
+#include "tactics.h"
 #include "watch.h"
 #include "written.h"
 
@@ -18,9 +19,6 @@ enum {
     FIRST_AGE = 64,
     TRIAL = 4, /* tasks */
     BLIND_FAILURES = 3,
-    LOST_ENDS = 6,
-    KEEPING_CREDIT = 3,
-    KEEPING_TRIES = 2,
     FEW_BYTES = 48,
     NEIGHBOURS = 8, /* pages on each side */
     LOGGED_DIFFERENCES = 8,
@@ -228,37 +226,6 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
                               lesson.has_news || (!was_watching && watch_is_on())};
 }
 
-/*
- * Half an instance may have left scratch data in disarray, so workers undo it. But it may also
- * have made a lasting change, so when undoing leads to a failure, keeping gets its turn.
- */
-void lore_after_take_over(bool has_failed)
-{
-    static unsigned credit, tries;
-    if (credit)
-        credit = has_failed ? credit - 1 : (unsigned)min(credit + 1, KEEPING_CREDIT);
-    else if (has_failed && tries++ < KEEPING_TRIES)
-        credit = 1;
-    if (lore.keeps_halves == (credit > 0))
-        return;
-    lore.keeps_halves = credit;
-    lore_publish();
-}
-
-void lore_note_lost_end(uintptr_t pc)
-{
-    static uintptr_t last;
-    static uint64_t last_task;
-    static unsigned losses;
-    losses = pc == last && tasks - last_task <= SOON ? losses + 1 : 1;
-    last = pc;
-    last_task = tasks;
-    if (losses != LOST_ENDS)
-        return;
-    lore.doomed_at = pc;
-    lore_publish();
-}
-
 void lore_note_phase(bool is_useful)
 {
     last_phase = tasks;
@@ -310,7 +277,7 @@ static void forget_unconfirmed(void)
         memset(histories[kept++].recent, 0, sizeof histories[i].recent);
     }
     lore.count = kept;
-    lore.doomed_at = 0;
+    tactics_forget_lost_end();
     last_ageing = tasks;
     /* Learning a suspect again costs a task, so this is done less and less often. */
     age *= 2;

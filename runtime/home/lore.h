@@ -25,10 +25,6 @@ struct lore_news lore_learn(const struct task *task, const struct segment *segme
                             bool is_fresh);
 /* Before the first fork: notes what is likely to differ, so that the first task need not fail. */
 void lore_guess(void);
-/* Tells whether a worker's first task after it was taken over failed on its bytes. */
-void lore_after_take_over(bool has_failed);
-/* The last part of an instance, from a cut at `pc`, has failed after much work. */
-void lore_note_lost_end(uintptr_t pc);
 /* A new phase has begun. If that is not useful to know, scouts stop reporting phases. */
 void lore_note_phase(bool is_useful);
 /* Whether a correction is likely to hold all that differs when one begins. */

@@ -27,6 +27,7 @@
 #include "room.h"
 #include "settings.h"
 #include "survey.h"
+#include "tactics.h"
 #include "written.h"
 
 enum {
@@ -266,6 +267,7 @@ static void prepare_and_fork(const struct outset *outset, int programs_errno)
     memcpy(schedule->wary_sites, wary_sites, sizeof wary_sites);
     gap_publish();
     lore_publish();
+    tactics_publish();
     inputs_start();
     home_publish_plan();
     memory_note_fork();

@@ -161,7 +161,7 @@ void worker_meet_suspect(struct context *context)
     if (worker.mode != RECORDING ||
         work_so_far() < max(WORTH_A_CUT_NS, earlier_work_ns / WORTH_A_CUT_SHARE))
         return;
-    if (flow.frame && context->pc == schedule->lore.doomed_at)
+    if (flow.frame && context->pc == schedule->tactics.doomed_at)
         task_leave_end_to_home(context);
     if (flow.frame)
         record_cut(context);

@@ -173,7 +173,7 @@ static _Noreturn void stop(struct context *context)
     /* In a longer task, the code between regions would be run twice over. */
     if (worker.mode == RECORDING && record_end(context, AT_CUT, false) &&
         flow.instance == worker.claim->start)
-        go_back(schedule->lore.keeps_halves && claim_is_called_in());
+        go_back(schedule->tactics.keeps_halves && claim_is_called_in());
     task_abandon();
 }
 
