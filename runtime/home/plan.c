@@ -50,7 +50,8 @@ static struct {
     uint64_t instance, ns;
 } timed;
 
-/* The last marker at which home was about to decide, or to adopt part of a long instance. */
+/* The last marker at which home chose to speculate, or was about to adopt part of a long instance.
+ */
 static struct outset outset;
 
 uint64_t home_clock(void)
@@ -266,13 +267,15 @@ static bool note_visit(struct region *region)
     return was_loop;
 }
 
-/* Asks the policy, and brings the workers into line with its answer. */
-static void decide(void)
+/* Asks the policy, and brings the workers into line. Without `context`, the last outset serves. */
+static void decide(const struct context *context)
 {
     struct region *region = plan.region;
     if (schedule && collect_need)
         collect_cancel(region, false);
     bool may_speculate = !plan.is_declined && region_may_speculate(region, needs_fork());
+    if (may_speculate && context)
+        note_outset(context);
     if (may_speculate)
         speculate();
     else
@@ -292,7 +295,7 @@ static void decide_midway(void)
 {
     struct flow now = flow;
     flow = outset.flow;
-    decide();
+    decide(NULL);
     flow = now;
 }
 
@@ -364,10 +367,8 @@ void home_arrive(struct context *context)
     /* Home runs this instance itself. */
     if (is_new_phase && schedule && !collect_has_task())
         begin_phase(region);
-    if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit) {
-        note_outset(context);
-        decide();
-    }
+    if (collect_need || flow.instance >= plan.next_decision || !schedule || !schedule->limit)
+        decide(context);
     errno = saved;
     timed.region = region;
     timed.instance = flow.instance;
