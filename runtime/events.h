@@ -105,8 +105,6 @@ extern uint16_t events_lane;
          ? events_add_snapshot(kind, (const uint64_t[EVENT_VALUES]){__VA_ARGS__}, context)         \
          : (void)0)
 
-/* Has home note who allocates each block. Call it again after changing the allocator's hooks. */
-void events_follow_allocator(void);
 /* These do nothing if there is no log. `values` may be NULL. */
 void events_add(enum event_kind kind, const uint64_t *values, const void *data, size_t size);
 void events_add_text(enum event_kind kind, uint64_t value, const char *text);

@@ -8,6 +8,7 @@
 
 #include "events.h"
 #include "hooks.h"
+#include "origins.h"
 #include "rebind.h"
 #include "schedule.h"
 
@@ -152,6 +153,6 @@ bool malloc_take_over(void)
         family[count++] = array;
     bool is_complete =
         rebind_everywhere(family, count) && take_over_operators(hook_next[HOOK_malloc]);
-    events_follow_allocator();
+    origins_follow_allocator();
     return is_complete && !uses_own_interface(hook_next[HOOK_malloc]);
 }
