@@ -12,7 +12,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/shm.h>
 #include <sys/statfs.h>
 #include <sys/wait.h>
 
@@ -163,40 +162,6 @@ static enum response respond_to_call(long number, const uintptr_t *arguments)
     }
 }
 
-static struct range heap_up_to(uintptr_t end)
-{
-    /* Linux keeps a page free above it. */
-    return (struct range){(uintptr_t)OS(brk, 0), end + PAGE};
-}
-
-static size_t segment_size(uintptr_t id)
-{
-    struct shmid_ds status = {0};
-    OS(shmctl, id, IPC_STAT, &status);
-    return status.shm_segsz;
-}
-
-/* The addresses that the program takes for its own, or asks for. */
-static struct range claimed_by(long number, const uintptr_t *arguments)
-{
-    uintptr_t start = 0, size = 0;
-    if (number == SYS_brk)
-        return heap_up_to(arguments[0]);
-    if (number == HOOKS_SBRK)
-        return heap_up_to((uintptr_t)OS(brk, 0) + arguments[0]);
-    if (number == SYS_mmap || number == SYS_munmap) {
-        start = arguments[0];
-        size = arguments[1];
-    } else if (number == SYS_mremap && arguments[3] != MREMAP_MAYMOVE) {
-        start = arguments[3] & MREMAP_FIXED ? arguments[4] : arguments[0];
-        size = arguments[2];
-    } else if (number == SYS_shmat) {
-        start = arguments[1];
-        size = segment_size(arguments[0]);
-    }
-    return (struct range){start, start ? start + size : 0};
-}
-
 static enum response respond(long number, const uintptr_t *arguments, struct range claimed)
 {
     /* What a worker has mapped for the program lies in its plot. */
@@ -220,13 +185,14 @@ bool home_must_foresee(long number, const uintptr_t *arguments)
     case SYS_openat:
         return is_named_mem((const char *)arguments[1]);
     default:
-        return respond(number, arguments, claimed_by(number, arguments)) != CARRY_ON;
+        return respond(number, arguments, room_claimed_by(number, arguments)) != CARRY_ON;
     }
 }
 
 void home_foresee(long number, const uintptr_t *arguments)
 {
-    struct range claimed = inheritance.home ? claimed_by(number, arguments) : (struct range){0, 0};
+    struct range claimed =
+        inheritance.home ? room_claimed_by(number, arguments) : (struct range){0, 0};
     enum response response = respond(number, arguments, claimed);
     if (number == SYS_mmap && arguments[3] & MAP_SHARED)
         shared_in = team_generation;

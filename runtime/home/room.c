@@ -2,8 +2,10 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 
 #include "home.h"
+#include "hooks.h"
 #include "inheritance.h"
 #include "settings.h"
 
@@ -25,6 +27,39 @@ bool room_is_needed(struct range range)
 {
     return ranges_overlap(range, PRIVATE_RANGE) ||
            ranges_overlap(range, (struct range){PLOTS_BASE, plot_start(home_settings.workers)});
+}
+
+static struct range heap_up_to(uintptr_t end)
+{
+    /* Linux keeps a page free above it. */
+    return (struct range){(uintptr_t)OS(brk, 0), end + PAGE};
+}
+
+static size_t segment_size(uintptr_t id)
+{
+    struct shmid_ds status = {0};
+    OS(shmctl, id, IPC_STAT, &status);
+    return status.shm_segsz;
+}
+
+struct range room_claimed_by(long number, const uintptr_t *arguments)
+{
+    uintptr_t start = 0, size = 0;
+    if (number == SYS_brk)
+        return heap_up_to(arguments[0]);
+    if (number == HOOKS_SBRK)
+        return heap_up_to((uintptr_t)OS(brk, 0) + arguments[0]);
+    if (number == SYS_mmap || number == SYS_munmap) {
+        start = arguments[0];
+        size = arguments[1];
+    } else if (number == SYS_mremap && arguments[3] != MREMAP_MAYMOVE) {
+        start = arguments[3] & MREMAP_FIXED ? arguments[4] : arguments[0];
+        size = arguments[2];
+    } else if (number == SYS_shmat) {
+        start = arguments[1];
+        size = segment_size(arguments[0]);
+    }
+    return (struct range){start, start ? start + size : 0};
 }
 
 void room_reserve_window(struct range code, uintptr_t unwind_table)

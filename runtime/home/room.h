@@ -13,6 +13,8 @@
 bool room_is_free(unsigned lane);
 /* Whether any worker may use part of `range` for those. */
 bool room_is_needed(struct range range);
+/* The addresses that a system call of the program's would take, or asks for. */
+struct range room_claimed_by(long number, const uintptr_t *arguments);
 
 /* Reserves a window for stubs near a module's code, unless it has one. */
 void room_reserve_window(struct range code, uintptr_t unwind_table);
