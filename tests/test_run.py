@@ -10,6 +10,15 @@ import support
 from support import BOP
 
 LIBRARY = str(support.LIBRARY.resolve())
+WHOSE_MALLOC = """
+#include <dlfcn.h>
+#include <stdio.h>
+int main(void)
+{
+    Dl_info found;
+    return !dladdr(dlsym(RTLD_DEFAULT, "malloc"), &found) || puts(found.dli_fname) < 0;
+}
+"""
 
 
 class Run(support.TestCase):
@@ -35,7 +44,15 @@ class Run(support.TestCase):
         self.assertEqual(self.variable("LD_PRELOAD"), LIBRARY)
         self.assertEqual(self.variable("LD_PRELOAD", BOP, "run"), LIBRARY)
         joined = self.variable("LD_PRELOAD", LD_PRELOAD="libz.so.1")
-        self.assertEqual(joined, f"libz.so.1:{LIBRARY}")
+        self.assertEqual(joined, f"{LIBRARY}:libz.so.1")
+
+    @support.needs_back_end
+    def test_preloaded_allocator_does_not_hide_the_librarys(self) -> None:
+        program = self.compile(self.write("whose.c", WHOSE_MALLOC), ["-O2", "-D_GNU_SOURCE"])
+        env = {"LD_PRELOAD": "libjemalloc.so.2"}
+        if self.command("true", env=env).stderr:
+            self.skipTest("jemalloc is not installed")
+        self.assertIn(b"libbop.so", self.command(BOP, "run", program, env=env).stdout)
 
     def test_options_override_variables(self) -> None:
         self.assertEqual(self.variable("BOP_WORKERS", BOP_WORKERS="5"), "5")

@@ -27,13 +27,18 @@ static bool is_listed(const char *list, const char *entry)
     return false;
 }
 
-static void append(const char *variable, const char *entry)
+enum position { FIRST, LAST };
+
+static void add_entry(const char *variable, const char *entry, enum position position)
 {
     const char *list = getenv(variable);
     if (!list || !*list)
         setenv(variable, entry, true);
     else if (!is_listed(list, entry))
-        setenv(variable, text_format("%s:%s", list, entry), true);
+        setenv(variable,
+               position == FIRST ? text_format("%s:%s", entry, list)
+                                 : text_format("%s:%s", list, entry),
+               true);
 }
 
 void launch_preload(void)
@@ -44,13 +49,14 @@ void launch_preload(void)
     /* LD_PRELOAD has no way to quote a space, but LD_LIBRARY_PATH needs none; see ld.so(8). */
     if (strchr(library, ' ')) {
         const char *name = basename(library);
-        append("LD_LIBRARY_PATH", text_format("%.*s", (int)(name - library - 1), library));
+        add_entry("LD_LIBRARY_PATH", text_format("%.*s", (int)(name - library - 1), library), LAST);
         library = name;
     }
-    append("LD_PRELOAD", library);
+    /* Behind a preloaded allocator, the library would not see a worker's calls of malloc. */
+    add_entry("LD_PRELOAD", library, FIRST);
 
     /* AddressSanitizer refuses to start behind a preloaded library unless told otherwise. */
-    append("ASAN_OPTIONS", "verify_asan_link_order=0");
+    add_entry("ASAN_OPTIONS", "verify_asan_link_order=0", LAST);
 }
 
 static bool has_interpreter(int fd, const ElfW(Ehdr) * header)

@@ -8,7 +8,7 @@
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
-/* Adds the library to LD_PRELOAD, after what is already there. */
+/* Adds the library to LD_PRELOAD, before what is already there. */
 void launch_preload(void);
 
 /* Why the dynamic linker will not preload the library into `program`, or NULL. */
