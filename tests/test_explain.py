@@ -289,6 +289,17 @@ class Command(support.TestCase):
         self.compile(support.SAMPLES / "loop.c", ("-static", "-DBOP_DISABLE"))
         self.assertEqual(kind("1", program), "not-loaded")
 
+    @support.needs_back_end
+    def test_remedy_fits_an_obstacle_of_the_programs_own(self) -> None:
+        env = {"LD_PRELOAD": "libjemalloc.so.2", "BOP_WORKERS": "1"}
+        program = self.compile(SOURCE / "tests" / "programs" / "jemalloc-own-interface.c")
+        if self.command(program, env=env, status=None).returncode:
+            self.skipTest("jemalloc is not installed")
+        finished = self.command(BOP, "explain", "--json", program, env=env)
+        cause = first_cause(json.loads(finished.stderr))
+        self.assertEqual(cause["kind"], "limit")
+        self.assertIn("malloc()", cause["remedy"])
+
     def test_colour_needs_a_terminal_and_consent(self) -> None:
         for refusal, has_colour in (("", True), ("1", False)):
             ours, theirs = pty.openpty()

@@ -198,6 +198,15 @@ struct advice advice_for_obstacle(const char *why)
          "Run the marked loop before the program sets limits, filters or watches."},
         {"to stop", "limit", "Give its action for SIGCHLD the flag SA_NOCLDSTOP."},
         {"limit", "limit", "Lift the limits that ulimit -v, -d and -f set."},
+        {"allocator", "limit",
+         "Handle blocks with malloc(), free() and their standard relatives alone, or use the C "
+         "library's allocator."},
+        {"little memory", "limit", "Allow it more memory, or ask for fewer with --workers."},
+        {"the program", "limit",
+         "Run the marked loop before the program does that, or without it."},
+        {"page size", "kernel", "Configure bop --with-page-size, as getconf PAGESIZE gives it."},
+        {"SVE", "kernel", "Lower the default length of SVE vectors to 512 bits or less."},
+        {"XSAVE", "kernel", "Use a processor, or a virtual machine, that has it."},
         {"", "kernel", "Use a recent Linux with /proc mounted and seccomp filters allowed."},
     };
     size_t i = 0;
