@@ -167,12 +167,14 @@ class Reduction(HarnessCase):
 
 
 class Benchmarks(TestCase):
-    def test_parser_benchmark_takes_a_file_with_commands(self) -> None:
-        text = self.write("text", "\ufeff!add zork noun\r\n" + "\r\n".join(sentences(101, 1)))
-        report = json.loads(self.command(BOP, "bench", "--quick", "--json", "parser", text).stdout)
-        self.assertTrue(report["identical"])
-        rows = [len(contest["results"]) for contest in report["benchmarks"][0]["contests"]]
-        self.assertEqual(rows, [4, 4, 7] if LINK_PARSER.exists() else [4, 4])
+    def test_parser_benchmark_takes_a_file_with_commands_and_any_line_ends(self) -> None:
+        for end in ("\r\n", "\r"):
+            text = self.write("text", end.join(["\ufeff!add zork noun", *sentences(101, 1)]))
+            words = ("bench", "--quick", "--json", "parser", text)
+            report = json.loads(self.command(BOP, *words).stdout)
+            self.assertTrue(report["identical"])
+            rows = [len(contest["results"]) for contest in report["benchmarks"][0]["contests"]]
+            self.assertEqual(rows, [4, 4, 7] if LINK_PARSER.exists() else [4, 4], repr(end))
 
     def test_parser_benchmark_brings_its_own_input(self) -> None:
         table = self.command(BOP, "bench", "--quick", "parser").stdout.decode()

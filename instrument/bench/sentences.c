@@ -68,50 +68,56 @@ const char *sentences_generate(int count, int clauses)
     return path;
 }
 
-static FILE *open_source(const char *path)
+#define LINE_ENDS "\r\n"
+
+/* The whole file, to free(). */
+static char *read_source(const char *path)
 {
     FILE *file = fopen(path, "re");
-    if (!file)
+    size_t size = 1;
+    char *text = allocated(calloc(size, 1));
+    if (!file || (getdelim(&text, &size, '\0', file) < 0 && !feof(file)))
         die(EXIT_FAILURE, "cannot read %s: %s", path, strerror(errno));
-    return file;
+    fclose(file);
+    return text;
 }
 
 const char *sentences_with_commands(const char *source)
 {
     const char *path = scratch_path("sentences-and-commands.txt");
-    FILE *from = open_source(source), *to = scratch_create(path);
+    char *text = read_source(source);
+    FILE *file = scratch_create(path);
     long lines = 0;
-    for (int byte; (byte = getc(from)) != EOF;) {
-        putc(byte, to);
-        if (byte == '\n' && ++lines % SENTENCES_PER_COMMAND == 0)
-            fprintf(to, "!add word%ld noun\n", lines);
+    for (char *line = strtok(text, LINE_ENDS); line; line = strtok(NULL, LINE_ENDS)) {
+        fprintf(file, "%s\n", line);
+        if (++lines % SENTENCES_PER_COMMAND == 0)
+            fprintf(file, "!add word%ld noun\n", lines);
     }
-    fclose(from);
-    scratch_close(to, path);
+    free(text);
+    scratch_close(file, path);
     return path;
 }
 
 static bool is_sentence(const char *line)
 {
-    char first = line[strspn(line, " \t\r\n\xEF\xBB\xBF")];
+    char first = line[strspn(line, " \t\xEF\xBB\xBF")];
     return first != '\0' && first != '!';
 }
 
 const char *sentences_excerpt(const char *source, int count)
 {
     const char *path = scratch_path("sentences-excerpt.txt");
-    FILE *from = open_source(source), *to = scratch_create(path);
-    char *line = NULL;
-    size_t size = 0;
+    char *text = read_source(source);
+    FILE *file = scratch_create(path);
     int kept = 0;
-    while (kept < count && getline(&line, &size, from) > 0) {
+    for (char *line = strtok(text, LINE_ENDS); line && kept < count;
+         line = strtok(NULL, LINE_ENDS)) {
         if (is_sentence(line) && strlen(line) <= SHORT_SENTENCE_BYTES) {
-            fputs(line, to);
+            fprintf(file, "%s\n", line);
             kept++;
         }
     }
-    free(line);
-    fclose(from);
-    scratch_close(to, path);
+    free(text);
+    scratch_close(file, path);
     return kept > 0 ? path : NULL;
 }
