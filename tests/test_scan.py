@@ -209,6 +209,7 @@ class Input(ScanCase):
         for text in (
             "Operation,Amount\r\nFrom,10\r\nDEPOSIT,2.50\r\nInterest,10%\r\n",
             "10\ndeposit\t2.5\ninterest 10 %\n",
+            "from 1.000E+01\ndeposit 250e-2\ninterest 1E+01\n",
         ):
             self.assertEqual(self.scan("bank", text), "12.50\n13.75\n", repr(text))
 
@@ -226,6 +227,7 @@ class Input(ScanCase):
             ("bank", "deposit 1\nlend 5", "line 2: 'lend' is not deposit"),
             ("bank", "deposit 5,43", "'5,43' may be one number or several"),
             ("bank", "deposit 1.234", "more than two decimals"),
+            ("bank", "deposit 1e-3", "more than two decimals"),
             ("bank", "withdraw -5", "is negative"),
             ("bank", "interest -100", "above -100 percent"),
             ("bank", "reset 1e12", "past the limit"),

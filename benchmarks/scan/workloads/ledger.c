@@ -48,11 +48,19 @@ static double read_percent(const struct reader *reader)
     return percent;
 }
 
+/* As written, so 1.500 has three: it may mean 1500. An exponent moves the point. */
+static double count_decimals(const struct reader *reader)
+{
+    const char *at = reader->word + strspn(reader->word, "+-0123456789");
+    size_t digits = *at == '.' ? strspn(++at, "0123456789") : 0;
+    at += digits;
+    return (double)digits - (*at == 'e' || *at == 'E' ? strtod(at + 1, NULL) : 0);
+}
+
 static double read_cents(const struct reader *reader, enum kind kind)
 {
     double cents = round(reader_real(reader) * CENTS);
-    const char *point = memchr(reader->word, '.', reader->length);
-    if (point && strspn(point + 1, "0123456789") > 2)
+    if (count_decimals(reader) > 2)
         reader_reject(reader, "has more than two decimals");
     if (cents < 0 && kind != RESET)
         reader_reject(reader, "is negative; deposits and withdrawals are not");
