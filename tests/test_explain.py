@@ -216,6 +216,15 @@ class Figures(Explaining):
         self.assertNotIn("dependence", [cause["kind"] for cause in free["causes"]])
         self.assertEqual(chained["causes"][0]["object"]["name"], "chain")
 
+    def test_code_between_instances_is_blamed_once_and_only_if_it_is_slow(self) -> None:
+        def times_blamed(report: Json) -> int:
+            return sum(c["kind"] == "between-instances" for c in report["regions"][0]["causes"])
+
+        slow = self.compile(PLANTED / "work-between.c", FLAGS)
+        self.assertEqual(times_blamed(self.explain_until(times_blamed, slow)), 1)
+        short = self.compile(PLANTED / "short-instances.c", FLAGS)
+        self.assertEqual(times_blamed(self.explain(short)), 0)
+
     def test_report_appears_when_the_program_is_killed(self) -> None:
         program = self.compile(support.SAMPLES / "two-loops.c", FLAGS)
         report = self.explain(program, "die", status=-signal.SIGKILL)

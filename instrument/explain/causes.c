@@ -61,7 +61,7 @@ struct inquiry {
     const struct region *region;
 };
 
-/* Finds the cause that is like `wanted`, or adds that. */
+/* Finds the cause that is like `wanted`, or adds that. All code between instances is one cause. */
 static size_t cause_like(struct inquiry *inquiry, struct cause wanted)
 {
     struct causes *causes = &inquiry->causes;
@@ -71,7 +71,7 @@ static size_t cause_like(struct inquiry *inquiry, struct cause wanted)
         if (cause->kind == wanted.kind && cause->region == wanted.region &&
             text_equal(cause->object.family, wanted.object.family) &&
             text_equal(cause->object.owner, wanted.object.owner) &&
-            place_same_line(&cause->place, &wanted.place))
+            (wanted.kind == CAUSE_BETWEEN || place_same_line(&cause->place, &wanted.place)))
             return i;
     }
     APPEND(causes->list, causes->count, wanted);
@@ -218,7 +218,10 @@ static struct blame blame_stop(struct inquiry *inquiry, const struct event *stop
         cause.kind = CAUSE_INPUT;
     if (cause.kind != CAUSE_MEMORY)
         cause.place = memory_place(&inquiry->process->memory, stop);
-    return blame_on(inquiry, cause);
+    struct blame blame = blame_on(inquiry, cause);
+    struct place *known = &inquiry->causes.list[blame.causes[0]].place;
+    *known = known->depth ? *known : cause.place;
+    return blame;
 }
 
 /* What a task cost although its work was adopted. */
@@ -368,6 +371,8 @@ static void extrapolate(struct inquiry *inquiry, unsigned workers)
         cause->lost_ns *= scale;
         /* Much differs just once, such as what a library sets up at its first call. */
         bool is_incidental = cause->differences == 1 && !cause->reads.count;
+        /* The length of an instance includes the code after it, so that is short too. */
+        is_incidental |= cause->kind == CAUSE_BETWEEN && overriding == CAUSE_SHORT_INSTANCES;
         if (is_incidental || fmin(cause->lost_ns, missed_ns) < NEGLIGIBLE * possible_ns)
             cause->lost_ns = 0;
         cause->rank = cause->lost_ns;
