@@ -21,7 +21,7 @@ static void print_help(const struct syntax *syntax, const char *command)
 {
     printf("Usage: bop %s [OPTION...] %s\n%s\nOptions:\n", command, syntax->operands,
            syntax->description);
-    for (const struct own_option *own = syntax->options; own && own->name; own++)
+    for (const struct own_option *own = syntax->options; own->name; own++)
         print_option(own->name, own->argument, own->help);
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         const struct setting *setting = &setting_table[id];
@@ -38,7 +38,7 @@ static struct option long_option(const char *name, const char *argument, int cod
 
 static void list_options(const struct syntax *syntax, struct option *list)
 {
-    for (int i = 0; syntax->options && syntax->options[i].name; i++) {
+    for (int i = 0; syntax->options[i].name; i++) {
         assert(i < MAX_OWN);
         *list++ = long_option(syntax->options[i].name, syntax->options[i].argument, FIRST_OWN + i);
     }
@@ -96,7 +96,7 @@ char **options_parse(const struct syntax *syntax, int argc, char **argv)
     while ((code = getopt_long(argc, argv, syntax->runs_program ? "+:h" : ":h", list, NULL)) >= 0) {
         if (code >= FIRST_SETTING) {
             take_setting(code - FIRST_SETTING, optarg);
-        } else if (code >= FIRST_OWN && syntax->options) {
+        } else if (code >= FIRST_OWN) {
             take_own(&syntax->options[code - FIRST_OWN], optarg);
         } else if (code == 'h') {
             print_help(syntax, argv[0]);

@@ -26,7 +26,7 @@ enum { MAX_COUNT = 10000 };
 struct syntax {
     const char *operands;
     const char *description;          /* ends in a newline */
-    const struct own_option *options; /* ends with a NULL name; may be NULL */
+    const struct own_option *options; /* ends with a NULL name */
     unsigned settings;                /* these get an option that sets their variable */
     bool runs_program;                /* options end at the first operand, which is required */
 };
