@@ -22,7 +22,6 @@ static const struct {
     {"adverb", "Adv"}, {"name", "Name"}, {"preposition", "Prep"},
 };
 
-static int word_limit = MAX_WORDS;
 static int beam = WIDEST_BEAM;
 
 bool engine_start(void)
@@ -32,23 +31,16 @@ bool engine_start(void)
     return true;
 }
 
-bool engine_parse(const struct line *line)
+bool engine_parse(const struct line *line, const struct words *words)
 {
-    struct words words;
-    words_split(line->text, &words);
-    if (words.count == 0)
-        return true;
-    if (!line_check_length(line, words.count, word_limit))
-        return false;
-
     symbol_set readings[MAX_WORDS];
-    for (int i = 0; i < words.count; i++)
-        readings[i] = dictionary_look_up(words.list[i]);
-    struct cell *chart = chart_build(readings, words.count, beam);
+    for (int i = 0; i < words->count; i++)
+        readings[i] = dictionary_look_up(words->list[i]);
+    struct cell *chart = chart_build(readings, words->count, beam);
     if (!chart)
         return line_refuse(line, "no memory is left for the sentence's chart");
     char result[MAX_TREE_BYTES];
-    tree_describe(chart, &words, result);
+    tree_describe(chart, words, result);
     free(chart);
     puts(result);
     return true;
@@ -74,7 +66,5 @@ bool engine_command(const struct line *line, const char *name, const char *argum
         return add_word(line, arguments);
     if (strcasecmp(name, "beam") == 0)
         return line_set_number(line, arguments, 1, WIDEST_BEAM, &beam);
-    if (strcasecmp(name, "limit") == 0)
-        return line_set_number(line, arguments, 1, MAX_WORDS, &word_limit);
     return line_refuse(line, "there is no command !%s; use !add, !beam or !limit", name);
 }

@@ -7,17 +7,17 @@
 #ifndef PARSER_ENGINE_H
 #define PARSER_ENGINE_H
 
-#include "input.h"
+#include "words.h"
 
 /* Describes the engine's commands, for --help. */
 extern const char engine_commands[];
 
 bool engine_start(void);
 
-/* Parses a sentence and prints the result. */
-bool engine_parse(const struct line *line);
+/* Parses a sentence, which has from 1 to MAX_WORDS words, and prints the result. */
+bool engine_parse(const struct line *line, const struct words *words);
 
-/* Runs the command `name`, given in any case. */
+/* Runs the command `name`, given in any case. The loop handles !limit itself. */
 bool engine_command(const struct line *line, const char *name, const char *arguments);
 
 #endif

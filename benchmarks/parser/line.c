@@ -19,14 +19,6 @@ bool line_refuse(const struct line *line, const char *format, ...)
     return false;
 }
 
-bool line_check_length(const struct line *line, int words, int limit)
-{
-    return words <= limit ||
-           line_refuse(
-               line, "the sentence has %d words and the limit is %d; put one sentence on each line",
-               words, limit);
-}
-
 bool line_set_number(const struct line *line, const char *text, int lowest, int highest,
                      int *setting)
 {

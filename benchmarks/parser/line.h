@@ -14,9 +14,6 @@ enum { MAX_WORDS = 100 };
 __attribute__((format(printf, 2, 3))) bool line_refuse(const struct line *line, const char *format,
                                                        ...);
 
-/* Refuses a sentence of more than `limit` words. */
-bool line_check_length(const struct line *line, int words, int limit);
-
 /* Sets `setting` to the number in `text`, or refuses the line. */
 bool line_set_number(const struct line *line, const char *text, int lowest, int highest,
                      int *setting);

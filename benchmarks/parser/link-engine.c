@@ -2,7 +2,6 @@
  * link-engine.c - sentences and commands for the link-grammar library.
  */
 #include "engine.h"
-#include "words.h"
 
 #include <err.h>
 #include <link-grammar/link-includes.h>
@@ -15,7 +14,6 @@ const char engine_commands[] = "  !limit WORDS     refuse longer sentences\n"
                                "  !nulls COUNT     let a parse leave out this many words\n";
 
 static Dictionary dictionary;
-static int word_limit = MAX_WORDS;
 static int linkage_limit = 100;
 static int null_limit = 1;
 
@@ -67,15 +65,9 @@ static char *parse(const char *text, int *parses)
     return diagram;
 }
 
-bool engine_parse(const struct line *line)
+bool engine_parse(const struct line *line, const struct words *words)
 {
-    struct words words;
-    words_split(line->text, &words);
-    if (words.count == 0)
-        return true;
-    if (!line_check_length(line, words.count, word_limit))
-        return false;
-
+    (void)words; /* the library splits the sentence in its own way */
     int parses = 0;
     char *diagram = parse(line->text, &parses);
     if (!diagram) {
@@ -89,8 +81,6 @@ bool engine_parse(const struct line *line)
 
 bool engine_command(const struct line *line, const char *name, const char *arguments)
 {
-    if (strcasecmp(name, "limit") == 0)
-        return line_set_number(line, arguments, 1, MAX_WORDS, &word_limit);
     if (strcasecmp(name, "linkages") == 0)
         return line_set_number(line, arguments, 1, MAX_LINKAGES, &linkage_limit);
     if (strcasecmp(name, "nulls") == 0)

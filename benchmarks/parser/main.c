@@ -16,20 +16,36 @@
 
 enum { DEFAULT_BATCH = 10, MAX_BATCH = 10000 };
 
+static int word_limit = MAX_WORDS;
+
+static bool parse_sentence(const struct line *line)
+{
+    struct words words;
+    words_split(line->text, &words);
+    if (words.count > word_limit)
+        return line_refuse(
+            line, "the sentence has %d words and the limit is %d; put one sentence on each line",
+            words.count, word_limit);
+    return words.count == 0 || engine_parse(line, &words);
+}
+
 static bool run_command(const struct line *line)
 {
     char copy[MAX_LINE_BYTES + 1];
     (void)snprintf(copy, sizeof copy, "%s", line->text);
     char *rest;
     const char *name = strtok_r(copy, BLANKS, &rest);
-    return engine_command(line, name ? name : "", rest + strspn(rest, BLANKS));
+    const char *arguments = rest + strspn(rest, BLANKS);
+    if (name && strcasecmp(name, "limit") == 0)
+        return line_set_number(line, arguments, 1, MAX_WORDS, &word_limit);
+    return engine_command(line, name ? name : "", arguments);
 }
 
 static bool process(const struct line *line)
 {
     switch (line->kind) {
     case LINE_SENTENCE:
-        return engine_parse(line);
+        return parse_sentence(line);
     case LINE_COMMAND:
         return run_command(line);
     case LINE_TOO_LONG:
