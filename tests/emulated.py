@@ -10,13 +10,11 @@ from __future__ import annotations
 
 import hashlib
 import os
-import re
 import shlex
 import shutil
 import subprocess
 import sys
 import unittest
-from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -61,8 +59,7 @@ class Explained(test_explain.Planted):
         return self.compile(self.source, test_explain.FLAGS, compiler)
 
     def check_cause(self) -> None:
-        facts = dict(re.findall(r"^ \* (\w+): (.*)", self.source.read_text(), re.MULTILINE))
-        self.check_facts(self.source, facts, self.cause_in(self.build(), facts["kind"]))
+        self.check_named(self.source, self.build())
 
 
 class Limited(test_memory.Limit):
@@ -119,9 +116,6 @@ def compile_once(
 
 
 def choose(words: list[str]) -> tuple[list[str], list[Case]]:
-    def wanted(name: str) -> bool:
-        return not words or any(word in name for word in words)
-
     part, parts = map(int, os.environ.get("PART", "1/1").split("/"))
     test_chaos.WORKERS = (1, 2, 3)  # more would still be starting when a program ends
     test_chaos.MOST_RUNS = 100  # a short program is often over before an emulated worker delivers
@@ -129,8 +123,9 @@ def choose(words: list[str]) -> tuple[list[str], list[Case]]:
     cases: list[Case] = [case for suite in suites for case in suite if isinstance(case, Program)]
     cases += map(Explained, sorted(test_explain.PLANTED.glob("[!.]*.c*")))
     cases += map(Limited, unittest.defaultTestLoader.getTestCaseNames(Limited))
-    cases = [case for case in cases if wanted(case.id())]
-    units = list(filter(wanted, os.environ.get("UNIT_TESTS", "").split()))
+    cases = [case for case in cases if run.is_wanted(case.id(), words)]
+    all_units = os.environ.get("UNIT_TESTS", "").split()
+    units = [unit for unit in all_units if run.is_wanted(unit, words)]
     return units[part - 1 :: parts], cases[part - 1 :: parts]
 
 
@@ -153,13 +148,7 @@ def run_tests(units: list[str], cases: list[Case]) -> int:
             case.directives = replace(case.directives, adoption=0)
     jobs = [partial(run.run_cmocka, unit) for unit in units]
     jobs += [partial(run.run_case, case) for case in cases]
-    counts: Counter[str] = Counter()
-    for job in jobs:
-        for outcome in job():
-            counts[outcome.verdict] += 1
-            print(f"{outcome.verdict}: {outcome.name} {outcome.detail}", flush=True)
-    print(f"{counts['passed']} passed, {counts['failed']} failed, {counts['skipped']} skipped")
-    return 0 if counts["passed"] and not counts["failed"] else 1
+    return run.report((job() for job in jobs), len(jobs), verbose=True)
 
 
 def main() -> int:

@@ -14,7 +14,7 @@ import subprocess
 import sys
 import unittest
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -88,14 +88,15 @@ def cases_in(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
             yield test
 
 
-def collect(units: list[str], words: list[str]) -> None:
-    def wanted(name: str) -> bool:
-        return not words or any(word in name for word in words)
+def is_wanted(name: str, words: list[str]) -> bool:
+    return not words or any(word in name for word in words)
 
+
+def collect(units: list[str], words: list[str]) -> None:
     suite = unittest.defaultTestLoader.discover(str(Path(__file__).parent))
-    jobs.extend(partial(run_cmocka, program) for program in units if wanted(program))
+    jobs.extend(partial(run_cmocka, program) for program in units if is_wanted(program, words))
     for case in cases_in(suite):
-        if wanted(case.id()):
+        if is_wanted(case.id(), words):
             queue = lone_jobs if getattr(case, "needs_idle_machine", False) else jobs
             queue.append(partial(run_case, case))
 
@@ -107,6 +108,22 @@ def run_all(processes: int) -> Iterator[list[Outcome]]:
         yield job()
 
 
+def report(results: Iterable[list[Outcome]], total: int, verbose: bool) -> int:
+    """Prints each job's outcomes as they come, and then the counts. Returns the exit status."""
+    counts: Counter[str] = Counter()
+    for done, outcomes in enumerate(results, 1):
+        for outcome in outcomes:
+            counts[outcome.verdict] += 1
+            if outcome.verdict != "passed" or verbose:
+                print(f"{outcome.verdict}: {outcome.name} {outcome.detail}", flush=True)
+        if sys.stderr.isatty():
+            print(f"{done}/{total}", end="\r", file=sys.stderr)
+    if counts["skipped"]:
+        print(f"{counts['skipped']} skipped")
+    print(f"{counts['passed']} passed, {counts['failed']} failed")
+    return 0 if counts["passed"] and not counts["failed"] else 1
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--unit", action="append", default=[], help="a CMocka program")
@@ -115,19 +132,7 @@ def main() -> int:
     parser.add_argument("words", nargs="*", help="run only tests whose names contain one")
     options = parser.parse_args()
     collect(options.unit, options.words)
-
-    counts: Counter[str] = Counter()
-    for done, outcomes in enumerate(run_all(options.jobs), 1):
-        for outcome in outcomes:
-            counts[outcome.verdict] += 1
-            if outcome.verdict != "passed" or options.verbose:
-                print(f"{outcome.verdict}: {outcome.name} {outcome.detail}", flush=True)
-        if sys.stderr.isatty():
-            print(f"{done}/{len(jobs) + len(lone_jobs)}", end="\r", file=sys.stderr)
-    if counts["skipped"]:
-        print(f"{counts['skipped']} skipped")
-    print(f"{counts['passed']} passed, {counts['failed']} failed")
-    return 0 if counts["passed"] and not counts["failed"] else 1
+    return report(run_all(options.jobs), len(jobs) + len(lone_jobs), options.verbose)
 
 
 if __name__ == "__main__":

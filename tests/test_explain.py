@@ -98,7 +98,9 @@ class Explaining(support.TestCase):
 
 
 class Planted(Explaining):
-    def check_facts(self, source: Path, facts: dict[str, str], cause: Json) -> None:
+    def check_named(self, source: Path, program: Path) -> None:
+        facts = dict(re.findall(r"^ \* (\w+): (.*)", source.read_text(), re.MULTILINE))
+        cause = self.cause_in(program, facts["kind"])
         places = cause.get("reads", []) + cause.get("places", [])
         for key, value in facts.items():
             if key in ("name", "storage", "owner"):
@@ -127,9 +129,7 @@ class Planted(Explaining):
 
     def check(self, source: Path, compiler: str) -> None:
         support.require_program(compiler)
-        facts = dict(re.findall(r"^ \* (\w+): (.*)", source.read_text(), re.MULTILINE))
-        program = self.compile(source, FLAGS, compiler)
-        self.check_facts(source, facts, self.cause_in(program, facts["kind"]))
+        self.check_named(source, self.compile(source, FLAGS, compiler))
         self.assert_well_adopted(self.compile(source, (*FLAGS, "-DCURED"), compiler))
 
 
