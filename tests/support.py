@@ -97,22 +97,35 @@ class TestCase(unittest.TestCase):
         self.command(*shlex.split(compiler), *includes, source, "-o", program, *flags)
         return program
 
-    def assert_adopts(
-        self, *words: Word, stdin: bytes = b"", env: Mapping[str, str] | None = None
-    ) -> bytes:
-        """Returns the stdout of a run in which work was adopted. A busy machine gets more tries."""
+    def runs_until_adoption(
+        self, words: Sequence[Word], stdin: bytes, env: Mapping[str, str], status: int
+    ) -> list[Finished]:
+        """The last run is the first in which work was adopted. A busy machine gets more tries."""
         if not HAS_BACK_END:
             self.skipTest("this platform runs everything sequentially")
         path = self.folder / "adoption.json"
-        settings = {"BOP_POLICY": "always", "BOP_WORKERS": "1", "BOP_STATS": str(path)}
+        env = {"BOP_POLICY": "always", "BOP_WORKERS": "1", "BOP_STATS": str(path), **env}
+        runs = []
         for _ in range(5):
             path.unlink(missing_ok=True)
-            output = self.command(*words, stdin=stdin, env={**settings, **(env or {})}).stdout
+            runs.append(self.command(*words, stdin=stdin, env=env, status=status))
             self.assertTrue(path.exists(), "the runtime met no marker")
             stats = json.loads(path.read_text())
             if stats["adopted"]:
-                return output
+                return runs
         self.fail(f"no work was adopted: {stats}")
+
+    def assert_adopts(
+        self, *words: Word, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> bytes:
+        """Returns the stdout of a run in which work was adopted."""
+        return self.runs_until_adoption(words, stdin, env or {}, 0)[-1].stdout
+
+    def assert_speculates(self, *words: Word, status: int = 0, **env: str) -> None:
+        """Under `bop run`, work is adopted and the output is as without it."""
+        expected = self.command(*words, status=status)
+        for run in self.runs_until_adoption([BOP, "run", *words], b"", env, status):
+            self.assertEqual((run.stdout, run.stderr), (expected.stdout, expected.stderr))
 
     def assert_one_line(self, stderr: bytes, *phrases: str) -> None:
         self.assertEqual(stderr.count(b"\n"), 1, stderr)

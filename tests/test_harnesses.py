@@ -8,7 +8,7 @@ import re
 import unittest
 from xml.etree import ElementTree
 
-from support import BOP, TestCase, Word, harness, require_program
+from support import BOP, TestCase, harness, require_program
 
 PARSER = harness("parser/parser")
 LINK_PARSER = harness("parser/link-parser")
@@ -27,16 +27,7 @@ def sentences(count: int, phrases: int) -> list[str]:
     ]
 
 
-class HarnessCase(TestCase):
-    def assert_speculates(self, *program: Word, options: tuple[str, ...] = ()) -> None:
-        expected = self.command(*program, status=None)
-        runner = (BOP, "run", "--workers=1", "--policy=always", "--stats=stats")
-        actual = self.command(*runner, *options, *program, status=expected.returncode)
-        self.assertEqual((actual.stdout, actual.stderr), (expected.stdout, expected.stderr))
-        self.assertGreater(json.loads((self.folder / "stats").read_text())["adopted"], 0)
-
-
-class Parser(HarnessCase):
+class Parser(TestCase):
     def parse(self, text: str, *options: str) -> list[str]:
         return self.command(PARSER, *options, stdin=text.encode()).stdout.decode().splitlines()
 
@@ -118,10 +109,10 @@ class Parser(HarnessCase):
         lines[100], lines[200], lines[300] = "!add zork noun", "!quit", "!beam 5"
         text = self.write("text", "\n".join(lines))
         for size in ("2", "10"):
-            self.assert_speculates(PARSER, "-n", size, text)
+            self.assert_speculates(PARSER, "-n", size, text, status=1)
 
 
-class LinkParser(HarnessCase):
+class LinkParser(TestCase):
     def setUp(self) -> None:
         if not LINK_PARSER.exists():
             raise unittest.SkipTest("link-grammar is not installed")
@@ -136,10 +127,10 @@ class LinkParser(HarnessCase):
 
     def test_speculation_keeps_the_output(self) -> None:
         text = self.write("text", "\n".join(sentences(200, 3)))
-        self.assert_speculates(LINK_PARSER, "-n5", text, options=("--overlap-clocks",))
+        self.assert_speculates(LINK_PARSER, "-n5", text, BOP_CLOCKS="overlap")
 
 
-class Reduction(HarnessCase):
+class Reduction(TestCase):
     def reduce(self, *options: str) -> tuple[str, int]:
         words = self.command(REDUCTION, "-t10", *options).stdout.decode().split()
         return words[1], int(words[2])

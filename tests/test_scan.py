@@ -10,7 +10,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
-from support import BOP, CC, CXX, LIBRARY, SOURCE, TestCase, harness
+from support import BOP, CC, CXX, SOURCE, TestCase, harness
 
 SCAN = harness("scan/scan")
 WORKLOADS = (
@@ -281,17 +281,8 @@ class Header(TestCase):
 
 class Speculation(TestCase):
     def check_adopted(self, *words: str) -> None:
-        """A busy machine may starve the worker, so adoption gets several tries."""
-        expected = self.command(SCAN, *words).stdout
-        stats = self.folder / "stats.json"
-        for workers in (1, 3):
-            env = {"LD_PRELOAD": f"{LIBRARY}", "BOP_WORKERS": f"{workers}", "BOP_STATS": f"{stats}"}
-            for _ in range(5):
-                self.assertEqual(self.command(SCAN, *words, env=env).stdout, expected)
-                if json.loads(stats.read_text())["adopted"]:
-                    break
-            else:
-                self.fail(f"nothing was adopted with {workers} workers")
+        for workers in ("1", "3"):
+            self.assert_speculates(SCAN, *words, BOP_POLICY="payoff", BOP_WORKERS=workers)
 
     def test_heavy_prefix_sum(self) -> None:
         self.check_adopted("prefix-sum", "--heavy", "--size=40001")
