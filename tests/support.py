@@ -97,6 +97,14 @@ class TestCase(unittest.TestCase):
         self.command(*shlex.split(compiler), *includes, source, "-o", program, *flags)
         return program
 
+    def with_jemalloc(self) -> dict[str, str]:
+        """The variable that preloads it, in the bop command too."""
+        env = {"LD_PRELOAD": "libjemalloc.so.2"}
+        finished = self.command(BOP, "--version", env=env, status=None)
+        if finished.returncode or finished.stderr:
+            self.skipTest("jemalloc is not installed, or bop has a sanitizer's allocator")
+        return env
+
     def runs_until_adoption(
         self, words: Sequence[Word], stdin: bytes, env: Mapping[str, str], status: int
     ) -> list[Finished]:

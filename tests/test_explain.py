@@ -300,10 +300,8 @@ class Command(support.TestCase):
 
     @support.needs_back_end
     def test_remedy_fits_an_obstacle_of_the_programs_own(self) -> None:
-        env = {"LD_PRELOAD": "libjemalloc.so.2", "BOP_WORKERS": "1"}
+        env = {**self.with_jemalloc(), "BOP_WORKERS": "1"}
         program = self.compile(SOURCE / "tests" / "programs" / "jemalloc-own-interface.c")
-        if self.command(program, env=env, status=None).returncode:
-            self.skipTest("jemalloc is not installed")
         finished = self.command(BOP, "explain", "--json", program, env=env)
         cause = first_cause(json.loads(finished.stderr))
         self.assertEqual(cause["kind"], "limit")

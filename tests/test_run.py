@@ -49,9 +49,7 @@ class Run(support.TestCase):
     @support.needs_back_end
     def test_preloaded_allocator_does_not_hide_the_librarys(self) -> None:
         program = self.compile(self.write("whose.c", WHOSE_MALLOC), ["-O2", "-D_GNU_SOURCE"])
-        env = {"LD_PRELOAD": "libjemalloc.so.2"}
-        if self.command("true", env=env).stderr:
-            self.skipTest("jemalloc is not installed")
+        env = self.with_jemalloc()
         self.assertIn(b"libbop.so", self.command(BOP, "run", program, env=env).stdout)
 
     def test_options_override_variables(self) -> None:
