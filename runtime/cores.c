@@ -1,5 +1,5 @@
 /*
- * cores.c - how many cores, and how much memory, this process may use.
+ * cores.c - how many cores and processes, and how much memory, this process may use.
  *
  * Runs inside the user's program: no malloc, no stdio stream, no descriptor left open.
  */
@@ -62,6 +62,13 @@ static unsigned long long own_memory(const char *mount, const char *group, bool 
     return bytes > 0 ? (unsigned long long)bytes : ULLONG_MAX;
 }
 
+static unsigned long long own_processes(const char *mount, const char *group, bool version_2)
+{
+    (void)version_2;
+    long long count = read_field(mount, group, "pids.max", false);
+    return count > 0 ? (unsigned long long)count : ULLONG_MAX;
+}
+
 /* Climbing also finds a container's group, which is mounted as the root under any name. */
 static unsigned long long inherited_limit(const char *mount, char *group, bool version_2,
                                           limit_reader *own_limit)
@@ -117,6 +124,11 @@ unsigned cores_in_quota(const char *membership, const char *mount)
 unsigned long long memory_in_quota(const char *membership, const char *mount)
 {
     return tightest(membership, mount, "memory", own_memory);
+}
+
+unsigned long long processes_in_quota(const char *membership, const char *mount)
+{
+    return tightest(membership, mount, "pids", own_processes);
 }
 
 unsigned cores_usable(void)

@@ -1,5 +1,5 @@
 /*
- * cores.h - how many cores, and how much memory, this process may use.
+ * cores.h - how many cores and processes, and how much memory, this process may use.
  */
 #ifndef BOP_CORES_H
 #define BOP_CORES_H
@@ -18,5 +18,7 @@ unsigned cores_in_quota(const char *membership, const char *mount);
 
 /* Likewise the tightest memory limit in bytes, or ULLONG_MAX. */
 unsigned long long memory_in_quota(const char *membership, const char *mount);
+/* Likewise the limit on processes. */
+unsigned long long processes_in_quota(const char *membership, const char *mount);
 
 #endif

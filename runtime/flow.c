@@ -1,5 +1,9 @@
 #include "flow.h"
 
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+
 struct flow flow;
 struct range flow_stack;
 void (*flow_peek)(void *to, uintptr_t address, size_t size);
@@ -9,6 +13,16 @@ static struct nesting {
     const struct bop_site_ *outer, *inner;
 } nestings[64];
 static size_t nesting_count;
+
+void flow_measure_stack(void)
+{
+    struct rlimit limit = {0};
+    /* The program's name is the first thing that the kernel puts on the stack. */
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    OS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+    flow_stack.end = round_up((uintptr_t)name + strlen(name) + 1, PAGE);
+    flow_stack.start = flow_stack.end - round_down(min(limit.rlim_cur, GIB), PAGE) + PAGE;
+}
 
 static bool is_known(const struct bop_site_ *outer, const struct bop_site_ *inner)
 {

@@ -36,6 +36,8 @@ extern struct flow flow;
 
 /* The main thread's stack, at its largest. */
 extern struct range flow_stack;
+/* In home. The limit can change. */
+void flow_measure_stack(void);
 
 bool flow_is_inner_site(const struct bop_site_ *site);
 /* Notes that the last region turned out to lie inside another; returns whether that is news. */

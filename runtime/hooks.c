@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "arch/arch.h"
+#include "company.h"
 #include "home/capacity.h"
 #include "home/home.h"
 #include "rebind.h"
@@ -25,6 +26,11 @@ uintptr_t hook_slots[HOOK_COUNT] = {
 
 uintptr_t hook_next[HOOK_COUNT];
 
+static bool is_foreseen(enum hook hook)
+{
+    return hook_info[hook].kind == WATCHED || hook_info[hook].kind == CLOSE;
+}
+
 static void resolve(enum hook hook)
 {
     if (hook_next[hook])
@@ -39,9 +45,11 @@ static void resolve(enum hook hook)
             hook_next[hook] = (uintptr_t)dlvsym(RTLD_NEXT, name, ARCH_SPAWN_VERSION);
         else
             hook_next[hook] = (uintptr_t)dlsym(RTLD_NEXT, name);
+        if (hook_info[hook].kind == ALLOCATOR)
+            hook_next[hook] = company_allocator_function(name, hook_next[hook]);
         errno = saved;
     }
-    if (hook_info[hook].kind != WATCHED)
+    if (!is_foreseen(hook))
         hook_slots[hook] = hook_next[hook];
 }
 
@@ -67,13 +75,8 @@ static void hide_allocator(void)
         resolve(takers[i]);
         list[i] = (struct rebinding){hook_next[takers[i]], arch_hook_address(takers[i])};
     }
-    if (hooks_are_reached())
+    if (!company_has_sanitizer() && !company_hides_hooks())
         rebind_lookups(list, COUNT_OF(list));
-}
-
-bool hooks_are_reached(void)
-{
-    return !rebind_is_defined_earlier("__libc_start_main");
 }
 
 /* A later lookup could discard an error that the program has yet to fetch with dlerror(). */
@@ -88,13 +91,15 @@ long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t argumen
     bool is_numbered = hook_info[hook].detail == HOOKS_NUMBERED;
     long number = is_numbered ? (long)given[0] : hook_info[hook].detail;
 #if ARCH_HAS_OLD_CALLS
-    number = number == SYS_open ? HOOKS_OPEN : number;
+    number = number == SYS_open ? HOOKS_OPEN : number == SYS_fork ? HOOKS_SPAWN : number;
 #endif
     bool lacks_first = number == HOOKS_OPEN || hook == HOOK_wait3;
     arguments[0] = (uintptr_t)AT_FDCWD;
     arguments[5] = 0;
     memcpy(arguments + lacks_first, given + is_numbered,
            (is_numbered || lacks_first ? 5 : 6) * sizeof *given);
+    if (hook == HOOK_clone)
+        arguments[0] = given[2]; /* its flags */
     return number == HOOKS_OPEN ? SYS_openat : number;
 }
 
@@ -103,7 +108,7 @@ uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *given)
     /* This finds free too. dlsym frees a pending error, so it must be known before there is one. */
     hide_allocator();
     resolve(hook);
-    if (hook_info[hook].kind == WATCHED) {
+    if (is_foreseen(hook)) {
         uintptr_t arguments[6];
         long number = hooks_system_call(hook, given, arguments);
         home_foresee(number, arguments);

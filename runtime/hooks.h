@@ -15,8 +15,15 @@ enum hook {
 
 enum hook_kind { MARKER, ALLOCATOR, FORMAT, OUTPUT, CLOSE, CLOCK, WATCHED };
 
-/* Watched functions that amount to no one system call, or lack its first argument. */
-enum { HOOKS_NUMBERED = -1, HOOKS_SBRK = -2, HOOKS_OPEN = -3 };
+/* For watched functions that amount to no one system call, or have other arguments. */
+enum {
+    HOOKS_NUMBERED = -1, /* the first argument tells which */
+    HOOKS_OPEN = -2,     /* openat, without its first argument */
+    HOOKS_SBRK = -3,
+    HOOKS_SPAWN = -4,
+    HOOKS_THREAD = -5,
+    HOOKS_CLOSE_STREAM = -6,
+};
 
 struct hook_info {
     const char *name;
@@ -35,8 +42,6 @@ extern uintptr_t hook_next[HOOK_COUNT];
 
 /* Fills in `hook_next` for all hooks. Until then each is looked up at its first call. */
 void hooks_resolve(void);
-/* False if the library was loaded after the C library. */
-bool hooks_are_reached(void);
 /* The system call that a watched function amounts to, from the six arguments `given` to it. */
 long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t arguments[6]);
 /* Tells home of a call, if need be, and returns the function that should get it. */

@@ -7,6 +7,7 @@
 #include <sched.h>
 
 #include "arch/code.h"
+#include "hooks.h"
 #include "schedule.h"
 
 enum { MAX_MAPPINGS = 8192, MAX_WINDOWS = 512, MAX_WATCHED = 1024 };
@@ -36,8 +37,9 @@ struct inheritance {
     uint64_t forked_ns;
     cpu_set_t cores; /* that the program may use */
     bool overlap_clocks;
-    size_t memory_limit; /* for the pages that a worker changes, and its tables */
-    size_t task_limit;   /* for its task buffer, and again for tasks that home has yet to take */
+    bool passes[HOOK_COUNT]; /* the function behind the hook runs like the program's own code */
+    size_t memory_limit;     /* for the pages that a worker changes, and its tables */
+    size_t task_limit; /* for its task buffer, and again for tasks that home has yet to take */
     struct range allocator_data; /* the variables of the module that holds malloc */
     struct range runtime;        /* the library's own code and data */
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -21,68 +22,59 @@ struct tables {
     size_t relocation_bytes[2];
 };
 
-struct part {
-    struct range range;
-    int protection;
-};
-
 struct request {
     uintptr_t inside, original, replacement;
     const char *name;
     const struct rebinding *list;
     size_t count;
-    bool spares_pointers, has_failed;
-    struct part opened; /* made writable for the stores */
+    bool spares_pointers, has_failed, is_past_own;
+    uintptr_t opened; /* a page that has been made writable for the stores */
+    int protection;   /* that it had */
     void (*apply)(struct request *request, const struct tables *tables);
 };
 
-/* The module's pages around `address` that the loader protects alike; empty if it has none there.
- */
-static struct part part_at(const struct dl_phdr_info *module, uintptr_t address)
+/* As the loader has set it; 0 if the module has nothing there. */
+static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
 {
-    struct part found = {{0, 0}, 0};
+    int found = 0;
     for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
          part++) {
         uintptr_t start = module->dlpi_addr + part->p_vaddr, end = start + part->p_memsz;
         if (part->p_type == PT_GNU_RELRO && address >= start && address < round_down(end, PAGE))
-            return (struct part){{round_down(start, PAGE), round_down(end, PAGE)}, PROT_READ};
+            return PROT_READ;
         if (part->p_type == PT_LOAD && address >= start && address < end)
-            found = (struct part){{round_down(start, PAGE), round_up(end, PAGE)},
-                                  PROT_READ | (part->p_flags & PF_W ? PROT_WRITE : 0) |
-                                      (part->p_flags & PF_X ? PROT_EXEC : 0)};
+            found = PROT_READ | (part->p_flags & PF_W ? PROT_WRITE : 0) |
+                    (part->p_flags & PF_X ? PROT_EXEC : 0);
     }
     return found;
 }
 
-static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
+/* The program may have made it so. This adds nothing to the word, and wakes nobody. */
+static bool is_writable(uintptr_t *word)
 {
-    return part_at(module, address).protection;
-}
-
-static bool protect(struct part part, int more)
-{
-    return OS(mprotect, part.range.start, part.range.end - part.range.start,
-              part.protection | more) == 0;
+    return OS(futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word, FUTEX_OP(FUTEX_OP_ADD, 0, 0, 0)) >= 0;
 }
 
 static void finish_stores(struct request *request)
 {
-    if (request->opened.protection)
-        protect(request->opened, 0);
-    request->opened = (struct part){{0, 0}, 0};
+    if (request->opened)
+        OS(mprotect, request->opened, PAGE, request->protection);
+    request->opened = 0;
 }
 
 static void store(struct request *request, const struct dl_phdr_info *module, uintptr_t *word,
                   uintptr_t value)
 {
-    struct part part = part_at(module, (uintptr_t)word);
-    if (!(part.protection & PROT_WRITE) && !range_holds(request->opened.range, (uintptr_t)word)) {
+    int protection = protection_at(module, (uintptr_t)word);
+    uintptr_t page = round_down((uintptr_t)word, PAGE);
+    if (!(protection & PROT_WRITE) && page != request->opened && !is_writable(word)) {
         finish_stores(request);
-        if (!part.protection || !protect(part, PROT_WRITE)) {
+        if (!protection || OS(mprotect, page, PAGE, protection | PROT_WRITE) < 0) {
             request->has_failed = true;
             return;
         }
-        request->opened = part;
+        request->opened = page;
+        request->protection = protection;
     }
     *word = value;
 }
@@ -247,16 +239,46 @@ bool rebind_is_imported(const char *name)
     return request.original;
 }
 
-static int holds_both(struct dl_phdr_info *module, size_t size, void *argument)
+static int measure(struct dl_phdr_info *module, size_t size, void *argument)
 {
-    const uintptr_t *addresses = argument;
+    struct range *extent = argument;
     (void)size;
-    return protection_at(module, addresses[0]) && protection_at(module, addresses[1]);
+    if (!protection_at(module, extent->start))
+        return 0;
+    for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
+         part++) {
+        uintptr_t start = module->dlpi_addr + part->p_vaddr;
+        if (part->p_type == PT_LOAD)
+            *extent =
+                (struct range){min(extent->start, start), max(extent->end, start + part->p_memsz)};
+    }
+    return 1;
+}
+
+struct range rebind_extent(uintptr_t inside)
+{
+    struct range extent = {inside, inside};
+    dl_iterate_phdr(measure, &extent);
+    return extent;
 }
 
 bool rebind_share_module(uintptr_t a, uintptr_t b)
 {
-    return dl_iterate_phdr(holds_both, (uintptr_t[]){a, b});
+    return range_holds(rebind_extent(a), b);
+}
+
+static int visit_later(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    struct request *request = argument;
+    request->is_past_own |= protection_at(module, (uintptr_t)visit) != 0;
+    return request->is_past_own && visit(module, size, request);
+}
+
+uintptr_t rebind_find_later(const char *name)
+{
+    struct request request = {.name = name, .apply = find_export};
+    dl_iterate_phdr(visit_later, &request);
+    return request.original;
 }
 
 static int visit_earlier(struct dl_phdr_info *module, size_t size, void *request)
@@ -320,18 +342,24 @@ static __attribute__((constructor(101))) void bind_own_calls(void)
 static struct tables first_modules[MAX_FIRST_MODULES];
 static size_t first_count, first_noted;
 
-static int count_module(struct dl_phdr_info *module, size_t size, void *unused)
+static int count_module(struct dl_phdr_info *module, size_t size, void *count)
 {
     (void)module;
     (void)size;
-    (void)unused;
-    first_count++;
+    ++*(size_t *)count;
     return 0;
 }
 
 static __attribute__((constructor)) void count_first_modules(void)
 {
-    dl_iterate_phdr(count_module, NULL);
+    dl_iterate_phdr(count_module, &first_count);
+}
+
+bool rebind_has_later_modules(void)
+{
+    size_t count = 0;
+    dl_iterate_phdr(count_module, &count);
+    return count > first_count;
 }
 
 static int note_first_module(struct dl_phdr_info *module, size_t size, void *unused)
@@ -374,7 +402,7 @@ void rebind_lazy_calls(void)
             /* The loader ends the program if a symbol is missing, though it might never be called.
              */
             if (ELF64_R_TYPE(relocation->r_info) == ARCH_JUMP_SLOT &&
-                protection_at(&tables->module, *slot) &&
+                protection_at(&tables->module, *slot) && arch_leads_to_binder(*slot) &&
                 is_defined(tables->names + symbol->st_name))
                 bind(tables->call_table[1], i);
         }

@@ -13,6 +13,12 @@ void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement);
 /* Likewise for the program's own calls, but not for the pointers that it takes to the function. */
 void rebind_program_call(const char *name, uintptr_t replacement);
 bool rebind_is_imported(const char *name);
+/* The first function called `name` in the modules that were loaded after this library. */
+uintptr_t rebind_find_later(const char *name);
+/* The addresses of the module that holds `inside`; empty if none does. */
+struct range rebind_extent(uintptr_t inside);
+/* Whether any module has been loaded since the program started. */
+bool rebind_has_later_modules(void);
 bool rebind_share_module(uintptr_t a, uintptr_t b);
 /* Whether a module that was loaded before this library defines `name`. */
 bool rebind_is_defined_earlier(const char *name);

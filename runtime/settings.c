@@ -141,12 +141,20 @@ bool setting_anchor(enum setting_id id, const char *text, char *anchored, size_t
     return fits;
 }
 
+/* A script that was saved with CRLF line ends leaves a CR at the end of each value. */
+static void trim_line_end(char *text)
+{
+    for (char *end = strchr(text, '\0'); end > text && (end[-1] == '\r' || end[-1] == '\n');)
+        *--end = '\0';
+}
+
 void settings_capture(void)
 {
     int saved_errno = errno;
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         /* These name code to load and files to write, so a setuid program must ignore them. */
         const char *text = secure_getenv(setting_table[id].variable);
+        text = text && text[strspn(text, "\r\n")] ? text : NULL;
         /* Most processes set none, and then dirty no page here. */
         if (text || captured.text[id][0])
             captured.too_long[id] =
@@ -176,7 +184,8 @@ void settings_load(struct settings *settings)
 
     for (enum setting_id id = 0; id < SETTING_COUNT; id++) {
         const struct setting *setting = &setting_table[id];
-        const char *text = captured.text[id];
+        char *text = captured.text[id];
+        trim_line_end(text);
         if (captured.too_long[id])
             complain(setting, text, "the value is too long");
         else if (*text && !setting->parse(text, settings, why, sizeof why))

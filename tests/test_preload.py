@@ -85,7 +85,8 @@ class Preloaded(Comparison):
         table = self.command("cpp", "-P", source).stdout.decode()
         hooks = re.findall(r"^HOOK\((\w+), (?!MARKER)", table, re.MULTILINE)
         listing = self.command("nm", "-D", "--defined-only", support.LIBRARY).stdout.decode()
-        exported = [line.split()[-1] for line in listing.splitlines()]
+        symbols = [line.split() for line in listing.splitlines()]
+        exported = [name.partition("@")[0] for _, kind, name in symbols if kind != "A"]
         self.assertEqual(sorted(exported), sorted(["bop_markers_1", *hooks]))
 
     def test_coreutils(self) -> None:

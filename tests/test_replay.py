@@ -79,7 +79,7 @@ class Traces(ReplayCase):
             (b"1.0 0.0", '".0 0.0"'),
             (b" \n", "no outcomes"),
             ("101".encode("utf-16"), "UTF-16"),
-            (b"1" * (16 * 2**20 + 1), "16 MiB"),
+            (b"1" * (64 * 2**20 + 1), "64 MiB"),
         ):
             with self.subTest(phrase=phrase):
                 finished = self.command(BOP, "replay", self.write("trace", content), status=1)

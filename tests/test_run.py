@@ -123,6 +123,19 @@ class Run(support.TestCase):
         counts = [stats[key] for key in ["instances", "speculated", "adopted", "failed"]]
         self.assertEqual(counts, [100, 0, 0, 0])
 
+    def test_statistics_can_follow_the_programs_own_output(self) -> None:
+        program = self.compile(support.SAMPLES / "marker-forms.c")
+        script = '{ echo before >&2; "$0" run --stats=/dev/stderr "$1"; } 2>log'
+        self.command("sh", "-c", script, BOP, program)
+        first, _, rest = (self.folder / "log").read_text().partition("\n")
+        self.assertEqual((first, json.loads(rest)["version"]), ("before", 1))
+
+    def test_variables_from_a_script_with_crlf_mean_the_same(self) -> None:
+        program = self.compile(support.SAMPLES / "marker-forms.c")
+        env = {"BOP_WORKERS": "5\r", "BOP_POLICY": "never\r", "BOP_STATS": "stats\r"}
+        self.assertEqual(self.command(BOP, "run", program, env=env).stderr, b"")
+        self.assertEqual(json.loads((self.folder / "stats").read_text())["workers"], 5)
+
     def test_bad_variable_gets_one_line_and_the_program_runs(self) -> None:
         program = self.compile(support.SAMPLES / "marker-forms.c")
         finished = self.command(BOP, "run", program, env={"BOP_WORKERS": "many"})

@@ -197,6 +197,8 @@ struct advice advice_for_obstacle(const char *why)
         {"restricts", "limit",
          "Run the marked loop before the program sets limits, filters or watches."},
         {"to stop", "limit", "Give its action for SIGCHLD the flag SA_NOCLDSTOP."},
+        {"stack is", "limit", "Raise the limit that ulimit -s sets."},
+        {"overcommit", "limit", "Set vm.overcommit_memory to 0 or 1."},
         {"limit", "limit", "Lift the limits that ulimit -v, -d and -f set."},
         {"allocator", "limit",
          "Handle blocks with malloc(), free() and their standard relatives alone, or use the C "

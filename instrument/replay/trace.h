@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { TRACE_MAX_MIB = 16 };
+enum { TRACE_MAX_MIB = 64 };
 
 struct trace {
     char *outcomes; /* a string of '1' and '0', to free() */

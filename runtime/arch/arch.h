@@ -6,6 +6,7 @@
  *
  *     ARCH_HAS_OLD_CALLS  whether the kernel has open, stat and the like beside their *at forms
  *     ARCH_OWN_CALLS      the system calls that this folder's code makes in a worker
+ *     ARCH_BASE_VERSION   the C library's first version
  *     ARCH_SPAWN_VERSION  the current version of posix_spawn in the C library
  *     ARCH_SCREENS_CODE   whether a worker may run only pages that code_is_harmless() passes
  */
@@ -57,6 +58,8 @@ size_t context_size(const struct context *context);
  * NULL. */
 typedef void arch_binder(uintptr_t module, size_t index);
 arch_binder *arch_find_binder(const uintptr_t *call_table);
+/* Whether a call that leads to `code` has yet to be bound. The program may have redirected it. */
+bool arch_leads_to_binder(uintptr_t code);
 
 void arch_dispatch_gate(void);
 void arch_begin_gate(void);
@@ -64,8 +67,8 @@ uintptr_t arch_hook_address(unsigned hook);
 /* Sets the signal mask and goes on with the program. */
 _Noreturn void context_resume(const struct context *context, uint64_t signal_mask);
 /*
- * Calls `function` with the stack just below `context`, which is on the
- * program's stack, so that unwinding finds the program's frames.
+ * Calls `function` with the stack just below where `context` is kept. Unwinding
+ * goes on from there to the program's frames.
  */
 _Noreturn void context_run_below(struct context *context, void (*function)(struct context *));
 /*

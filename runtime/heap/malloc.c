@@ -6,22 +6,43 @@
 #include <string.h>
 #include <sys/single_threaded.h>
 
+#include "company.h"
 #include "events.h"
 #include "hooks.h"
 #include "origins.h"
 #include "rebind.h"
 #include "schedule.h"
 
-/* An allocator need not have malloc_usable_size, and the C library's cannot measure its blocks. */
-static bool can_measure;
-
 static bool is_scouted(void)
 {
     return !flow.frame && schedule && __libc_single_threaded;
 }
 
+/* Each begins with a pointer to the next. */
+static void *_Atomic overdue;
+
+void home_free_later(void *block)
+{
+    if (span_owns((uintptr_t)block)) {
+        span_free((uintptr_t)block);
+        return;
+    }
+    *(void **)block = overdue;
+    overdue = block;
+}
+
+void home_free_overdue(void)
+{
+    for (void *block = overdue ? atomic_exchange(&overdue, NULL) : NULL, *next; block;
+         block = next) {
+        next = *(void **)block;
+        NEXT(free)(block);
+    }
+}
+
 static void *home_malloc(size_t size)
 {
+    home_free_overdue();
     void *block = is_scouted() ? gap_take(size) : NULL;
     return block ? block : NEXT(malloc)(size);
 }
@@ -53,7 +74,7 @@ static void *home_realloc(void *block, size_t size)
     if (!block)
         return home_malloc(size);
     bool is_ours = span_owns((uintptr_t)block);
-    if (!is_ours && (!size || size > GAP_LARGEST || !is_scouted() || !can_measure))
+    if (!is_ours && (!size || size > GAP_LARGEST || !is_scouted()))
         return NEXT(realloc)(block, size);
     size_t old = home_usable_size(block);
     if (size && size <= old && size >= old / 4)
@@ -134,7 +155,6 @@ static __attribute__((constructor)) void step_aside(void)
 
 bool malloc_take_over(void)
 {
-    can_measure = rebind_share_module(hook_next[HOOK_malloc], hook_next[HOOK_malloc_usable_size]);
     hook_slots[HOOK_malloc] = (uintptr_t)home_malloc;
     hook_slots[HOOK_calloc] = (uintptr_t)home_calloc;
     hook_slots[HOOK_realloc] = (uintptr_t)home_realloc;
@@ -148,7 +168,7 @@ bool malloc_take_over(void)
             family[count++] = (struct rebinding){hook_next[hook], arch_hook_address(hook)};
     /* The C library's reallocarray calls realloc, but an allocator's own need not. */
     struct rebinding array = {rebind_find(hook_next[HOOK_malloc], "reallocarray"),
-                              rebind_find(rebind_find(0, "__libc_start_main"), "reallocarray")};
+                              company_libc_function("reallocarray")};
     if (array.original && array.original != array.replacement)
         family[count++] = array;
     bool is_complete =

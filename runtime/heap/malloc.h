@@ -12,5 +12,9 @@
  */
 bool malloc_take_over(void);
 void home_free(void *block);
+/* For when the program may be inside its allocator. */
+void home_free_later(void *block);
+/* For when it is not. */
+void home_free_overdue(void);
 
 #endif

@@ -108,11 +108,12 @@ void adopt(const struct segment *segment, struct context *context)
     }
     flow = segment->flow;
     /* Frees come last: the allocator writes to blocks that the segment may have written too. */
+    void (*release)(void *) = segment->end == AT_MARKER ? home_free : home_free_later;
     int saved = errno;
     FOR_EACH_RECORD(record, segment)
     {
         for (size_t i = 0; record->kind == RECORD_FREE && i < record->size / sizeof(void *); i++)
-            home_free(((void *const *)record->data)[i]);
+            release(((void *const *)record->data)[i]);
     }
     errno = saved;
 }

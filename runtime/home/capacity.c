@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "schedule.h"
+#include "team.h"
 
 /* The pipes that have been considered. The rest are left as they are. */
 static struct known_pipe {
@@ -53,8 +53,8 @@ void capacity_enlarge(int fd)
     struct known_pipe pipe = identify(fd);
     if (find(pipe) || pipe_count == COUNT_OF(pipes))
         return;
-    pipe.is_enlarged = OS(fcntl, fd, F_GETPIPE_SZ) == capacity_as_usual() && !has_write_end(pipe) &&
-                       OS(fcntl, fd, F_SETPIPE_SZ, PIPE_WINDOW) > 0;
+    pipe.is_enlarged = OS(fcntl, fd, F_GETPIPE_SZ) == capacity_as_usual() && !team_has_siblings() &&
+                       !has_write_end(pipe) && OS(fcntl, fd, F_SETPIPE_SZ, PIPE_WINDOW) > 0;
     pipes[pipe_count++] = pipe;
 }
 

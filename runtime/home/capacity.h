@@ -8,7 +8,7 @@
 
 #include "os.h"
 
-/* Does nothing if the pipe has been given another size, or the program can write to it. */
+/* Does nothing if the pipe has another size, or the program or a child of its may be the writer. */
 void capacity_enlarge(int fd);
 /* Before a call of fcntl: whether `capacity_as_usual` should answer in its place. */
 bool capacity_is_hidden(const uintptr_t *arguments);

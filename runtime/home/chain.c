@@ -9,6 +9,7 @@
 #include <sys/single_threaded.h>
 
 #include "collect.h"
+#include "frames.h"
 #include "home.h"
 #include "hooks.h"
 
@@ -16,6 +17,8 @@ enum {
     /* A format with more conversions than this is left to the program to call. */
     MAX_CONVERSIONS = 64,
     LARGEST_ARGUMENT = 16,
+    /* A conversion that the program has registered may take a structure, or several arguments. */
+    REGISTERED_ARGUMENTS = 1024,
 };
 
 /* A call that home is making, kept on the program's stack. */
@@ -56,22 +59,17 @@ static void make_system_call(struct call *call)
                                                      (long)a[3], (long)a[4], (long)a[5]));
 }
 
-static bool read_own(void *to, uintptr_t from, size_t size)
-{
-    memcpy(to, (const void *)from, size);
-    return true;
-}
-
 static bool make_library_call(struct call *call)
 {
     struct context *context = &call->context;
     size_t bytes = argument_bytes(call);
     if (bytes > (size_t)MAX_CONVERSIONS * LARGEST_ARGUMENT)
         return false;
-    bytes = min(bytes, flow_stack.end - context_caller_sp(context));
+    bytes =
+        min(bytes ? bytes + REGISTERED_ARGUMENTS : 0, flow_stack.end - context_caller_sp(context));
     uintptr_t result = context_invoke(context, hook_next[call->hook], bytes);
     uintptr_t address;
-    context_get_return(context, &address, read_own);
+    context_get_return(context, &address, home_read);
     context_return(context, address);
     context_set_result(context, result);
     return true;
@@ -127,9 +125,11 @@ void chain_run(const struct segment *segment, struct context *context)
         return;
     for (const struct segment *next; segment->end != AT_MARKER; segment = next) {
         next = collect_following(segment->end);
-        if (next && segment->end != AT_CUT)
+        /* Live frames below the stack pointer would be in the way, and the call may write to them.
+         */
+        if (next && segment->end != AT_CUT && frames_are_main_at_call(context))
             call_out(segment, context);
-        if (!next || !collect_try(next, context))
+        if (!next || segment->end != AT_CUT || !collect_try(next, context))
             break;
     }
     home_resume(context);

@@ -38,6 +38,13 @@ extern uint64_t home_signal_mask;
 
 extern struct settings home_settings;
 
+/* A memory_reader for home's own memory. */
+static inline bool home_read(void *to, uintptr_t from, size_t size)
+{
+    __builtin_memcpy(to, (const void *)from, size);
+    return true;
+}
+
 uint64_t home_clock(void);
 /* Tells the workers how far ahead to go, and in what steps. */
 void home_publish_plan(void);

@@ -1,10 +1,9 @@
 #include "hush.h"
 
-#include <errno.h>
-#include <sys/wait.h>
 #include <time.h>
 
 #include "home.h"
+#include "team.h"
 
 static const uint64_t child_set = UINT64_C(1) << (SIGCHLD - 1);
 static bool is_on, may_block;
@@ -30,13 +29,6 @@ static void set_flag(bool on)
         OS(rt_sigqueueinfo, OS(getpid, 0), SIGCHLD, &pending);
 }
 
-/* Workers send no signal when they end, so this does not count them. */
-static bool has_children(void)
-{
-    siginfo_t change;
-    return OS(waitid, P_ALL, 0, &change, WEXITED | WNOHANG | WNOWAIT) != -ECHILD;
-}
-
 bool hush_start(void)
 {
     struct os_signal_action action = current_action();
@@ -44,7 +36,7 @@ bool hush_start(void)
                                    : may_block || home_signal_mask & child_set;
     if (!is_heard || action.flags & SA_NOCLDSTOP)
         return true;
-    if (!has_children())
+    if (!team_has_siblings())
         set_flag(true);
     return is_on;
 }

@@ -8,16 +8,15 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/resource.h>
 #include <sys/single_threaded.h>
 
 #include "chaos.h"
 #include "collect.h"
+#include "company.h"
+#include "frames.h"
 #include "home.h"
 #include "hooks.h"
 #include "plan.h"
-#include "rebind.h"
 #include "settings.h"
 #include "stats.h"
 #include "team.h"
@@ -32,38 +31,27 @@ static __attribute__((constructor)) void capture_settings(void)
     settings_capture();
 }
 
-/* These tools keep state of their own about the program's memory. */
-static bool is_instrumented(void)
+static bool is_under_valgrind(void)
 {
-    static const char *const signs[] = {"__asan_init", "__tsan_init", "__msan_init", "__lsan_init",
-                                        "__hwasan_init"};
     const char *preloaded = getenv("LD_PRELOAD");
-    bool found = preloaded && strstr(preloaded, "vgpreload");
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        found |= rebind_find(0, signs[i]) != 0;
-    return found;
+    return preloaded && strstr(preloaded, "vgpreload");
 }
 
 static void start(void)
 {
     int saved = errno;
-    struct rlimit limit = {0};
     hooks_resolve();
     settings_load(&home_settings);
     stats_start();
     const char *seed = secure_getenv("BOP_CHAOS");
     if (seed)
         chaos_stir(strtoull(seed, NULL, 10));
-    /* The program's name is the first thing that the kernel puts on the stack. */
-    const char *name = (const char *)getauxval(AT_EXECFN);
-    OS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
-    flow_stack.end = round_up((uintptr_t)name + strlen(name) + 1, PAGE);
-    flow_stack.start = flow_stack.end - round_down(min(limit.rlim_cur, GIB), PAGE) + PAGE;
+    flow_measure_stack();
     if (!home_settings.workers)
         team_forbid("there are no workers");
-    else if (is_instrumented())
+    else if (company_has_sanitizer() || is_under_valgrind())
         team_forbid("the program runs under a sanitizer or valgrind");
-    else if (!hooks_are_reached())
+    else if (company_hides_hooks())
         team_forbid("libbop.so was loaded after the C library");
     else if (team_obstacle)
         team_forbid(team_obstacle); /* it matters, and is logged, only now that there is a marker */
@@ -122,7 +110,7 @@ static __attribute__((noinline)) unsigned long begin_instance(const struct bop_s
         if (!is_due)
             plan_publish_position();
     }
-    return is_due && region_owns_stack(region, sp) ? HOME_STOP : BOP_RUN_;
+    return is_due && frames_are_main_at_marker(sp) ? HOME_STOP : BOP_RUN_;
 }
 
 unsigned long home_begin(const struct bop_site_ *site, uintptr_t frame, uintptr_t sp)

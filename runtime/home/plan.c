@@ -8,10 +8,11 @@
 
 #include "chain.h"
 #include "collect.h"
+#include "company.h"
 #include "events.h"
 #include "guard.h"
+#include "heap/malloc.h"
 #include "home.h"
-#include "hooks.h"
 #include "inheritance.h"
 #include "inputs.h"
 #include "lore.h"
@@ -56,8 +57,12 @@ static struct outset outset;
 
 uint64_t home_clock(void)
 {
+    /* Another library's may be simulated, or count its calls. */
+    static __typeof__(&clock_gettime) read_clock;
     struct timespec now;
-    NEXT(clock_gettime)(CLOCK_MONOTONIC, &now);
+    if (!read_clock)
+        read_clock = (__typeof__(read_clock))company_libc_function("clock_gettime");
+    read_clock(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
@@ -171,11 +176,11 @@ static bool needs_fork(void)
            (collect_need && is_fork_cheap());
 }
 
-static void speculate(void)
+static void speculate(bool is_at_marker)
 {
     last_speculated_ns = entered_ns;
     if (needs_fork()) {
-        if (team_obstacle || !team_start(&outset)) {
+        if (team_obstacle || !team_start(&outset, is_at_marker)) {
             plan.region->declined =
                 RETRY_AFTER + team_start_ns * 100 / max(plan.region->instance_ns, 1000);
             return;
@@ -277,7 +282,7 @@ static void decide(const struct context *context)
     if (may_speculate && context)
         note_outset(context);
     if (may_speculate)
-        speculate();
+        speculate(context != NULL);
     else
         decline();
     plan.is_speculating = may_speculate && schedule;
@@ -346,6 +351,7 @@ void home_arrive(struct context *context)
 
     /* errno is the program's: a segment may read or write it, and the runtime must not. */
     int saved = errno;
+    home_free_overdue();
     if (!collect_has_task())
         review(region);
     if (schedule) {

@@ -1,7 +1,5 @@
 #include "region.h"
 
-#include <unwind.h>
-
 #include "home.h"
 #include "lore.h"
 #include "settings.h"
@@ -19,11 +17,7 @@ enum {
     LONGEST_TASK_NS = 12000000,
     /* A task should take this many times what it wastes. */
     TASK_TO_WASTE = 16,
-    /* How far the outermost frame lies from where the C library says that the stack ends. */
-    STACK_END_SLACK = 256,
 };
-
-extern void *__libc_stack_end;
 
 static struct region regions[MAX_REGIONS];
 static int64_t gained_ns;
@@ -42,27 +36,6 @@ struct region *region_find(const struct bop_site_ *site)
             return region;
     }
     return &regions[first];
-}
-
-static _Unwind_Reason_Code climb(struct _Unwind_Context *frame, void *argument)
-{
-    uintptr_t *highest = argument, address = _Unwind_GetCFA(frame);
-    *highest = address >= *highest ? address : 0;
-    return *highest ? _URC_NO_REASON : _URC_NORMAL_STOP;
-}
-
-bool region_owns_stack(struct region *region, uintptr_t sp)
-{
-    struct checked_stack *checked =
-        &region->checked[(flow.frame >> 4 ^ flow.frame >> 9) % COUNT_OF(region->checked)];
-    if (checked->sp == sp && checked->frame == flow.frame && checked->caller == flow.caller)
-        return checked->is_main;
-    /* Such a stack can lie inside the main one, so only the chain of frames tells. */
-    uintptr_t highest = 0;
-    _Unwind_Backtrace(climb, &highest);
-    *checked = (struct checked_stack){sp, flow.frame, flow.caller,
-                                      highest + STACK_END_SLACK >= (uintptr_t)__libc_stack_end};
-    return checked->is_main;
 }
 
 void region_time(struct region *region, uint64_t elapsed_ns, uint64_t instances)

@@ -22,17 +22,11 @@ struct region {
     uint64_t calm;    /* instances since watched data last changed */
     uint64_t timed, recent_ns, recent_instances;
     struct audit audit;
-    struct checked_stack {
-        uintptr_t sp, frame, caller;
-        bool is_main;
-    } checked[4];
     bool has_started;
     _Alignas(max_align_t) unsigned char state[BOP_POLICY_MAX_STATE];
 };
 
 struct region *region_find(const struct bop_site_ *site);
-/* Whether all that lies below `sp` is dead. It is not on a coroutine's or a signal's stack. */
-bool region_owns_stack(struct region *region, uintptr_t sp);
 
 void region_time(struct region *region, uint64_t elapsed_ns, uint64_t instances);
 uint64_t region_task_instances(const struct region *region);

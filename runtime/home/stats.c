@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "flow.h"
@@ -30,10 +31,21 @@ void stats_note_outcome(bool success, uint64_t instances)
     }
 }
 
+/* A name such as /dev/stderr can lead to a file that holds the program's own output. */
+static long open_output(const char *path)
+{
+    struct stat named, own;
+    bool exists = OS(newfstatat, AT_FDCWD, path, &named, 0) == 0;
+    for (int fd = STDOUT_FILENO; exists && fd <= STDERR_FILENO; fd++)
+        if (OS(newfstatat, fd, "", &own, AT_EMPTY_PATH) == 0 && own.st_ino == named.st_ino &&
+            own.st_dev == named.st_dev)
+            return OS(fcntl, fd, F_DUPFD_CLOEXEC, 0);
+    return OS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+}
+
 static void save(const char *variable, const char *path, const char *text, size_t length)
 {
-    long fd = OS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
-         result = fd;
+    long fd = open_output(path), result = fd;
     for (size_t done = 0; result >= 0 && done < length; done += (size_t)result)
         result = OS(write, fd, text + done, length - done);
     if (fd >= 0)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "company.h"
 #include "events.h"
 #include "heap/malloc.h"
 #include "hooks.h"
@@ -84,19 +85,43 @@ static int note_module(struct dl_phdr_info *module, size_t size, void *unused)
     return 0;
 }
 
+static void note_company(void)
+{
+    bool has_plain_allocator = company_has_plain_allocator();
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++) {
+        enum hook_kind kind = hook_info[hook].kind;
+        inheritance.passes[hook] =
+            kind == ALLOCATOR ? !has_plain_allocator
+                              : kind != MARKER && kind != WATCHED && !company_is_libc(hook);
+    }
+}
+
+/* A library that is loaded with RTLD_DEEPBIND would go round the hooks. */
+static bool rebind_watched_calls(void)
+{
+    struct rebinding list[HOOK_COUNT];
+    size_t count = 0;
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        if (hook_info[hook].kind == WATCHED && company_is_libc(hook))
+            list[count++] = (struct rebinding){hook_next[hook], arch_hook_address(hook)};
+    return rebind_everywhere(list, count);
+}
+
 bool survey_modules(void)
 {
-    static bool is_heap_ours;
+    static bool are_calls_ours;
     if (!survey_is_outdated())
-        return is_heap_ours;
+        return are_calls_ours;
     dl_iterate_phdr(count_changes, &module_changes);
     trusted_count = data_count = 0;
     has_new_modules = true;
     dl_iterate_phdr(note_module, NULL);
     room_keep_windows(trusted, trusted_count);
-    is_heap_ours = malloc_take_over();
+    note_company();
+    are_calls_ours = (inheritance.passes[HOOK_malloc] || malloc_take_over()) &&
+                     (!rebind_has_later_modules() || rebind_watched_calls());
     rebind_lazy_calls();
-    return is_heap_ours;
+    return are_calls_ours;
 }
 
 bool survey_is_relied_on(struct range range)

@@ -7,7 +7,7 @@
 #include "os.h"
 
 /* Takes note of the loaded modules, and reserves room for stubs near their code. Returns false if
- * workers could not allocate. */
+ * some call would go round the hooks. */
 bool survey_modules(void);
 /* Whether a module has been loaded or unloaded since. */
 bool survey_is_outdated(void);

@@ -32,6 +32,7 @@
 
 enum {
     LEAST_MEMORY = 4 << 20,
+    NO_PROCESS = INT32_MAX, /* beyond any id that Linux gives */
     MAX_CHILDREN = 4 * MAX_WORKERS,
     START_POLL_NS = 2000000,
     START_POLLS = 500
@@ -99,15 +100,18 @@ void team_end(bool wait)
         reap(wait);
 }
 
-void team_kill(bool wait)
+bool team_kill(bool wait)
 {
-    siginfo_t end;
     if (OS(getpid, 0) != inheritance.home)
-        return;
-    for (size_t i = 0; i < child_count; i++)
-        if (OS(kill, children[i], SIGKILL) == 0 && wait)
-            while (OS(waitid, P_PID, children[i], &end, WEXITED | WNOWAIT | __WCLONE) == -EINTR)
-                continue;
+        return false;
+    for (size_t i = 0; i < child_count; i++) {
+        if (OS(kill, children[i], SIGKILL) < 0 || !wait)
+            continue;
+        while (OS(wait4, children[i], NULL, __WCLONE, NULL) == -EINTR)
+            continue;
+        children[i] = NO_PROCESS;
+    }
+    return true;
 }
 
 void team_forbid(const char *why)
@@ -129,7 +133,7 @@ static ino_t inode_of(const char *path)
     return OS(newfstatat, AT_FDCWD, path, &status, 0) < 0 ? 0 : status.st_ino;
 }
 
-static const char *find_obstacle(void)
+static const char *find_obstacle(const struct outset *outset)
 {
     struct stat threads;
     if (is_limited(RLIMIT_AS, RLIM_INFINITY) || is_limited(RLIMIT_DATA, RLIM_INFINITY) ||
@@ -144,6 +148,9 @@ static const char *find_obstacle(void)
     inheritance.memory_limit = memory - 2 * inheritance.task_limit;
     if (memory < LEAST_MEMORY)
         return "too little memory is left for workers";
+    flow_measure_stack();
+    if (!range_holds(flow_stack, context_sp(&outset->context) - PAGE))
+        return "the stack is at its limit";
     if (memory_is_strictly_counted())
         return "the kernel does not overcommit memory";
     for (unsigned lane = 0; lane < home_settings.workers; lane++)
@@ -215,6 +222,13 @@ bool team_is_misplaced(void)
     return !CPU_EQUAL(&cores, &inheritance.cores) || arch_has_changed();
 }
 
+/* Workers send no signal when they end, so this does not count them. */
+bool team_has_siblings(void)
+{
+    siginfo_t change;
+    return OS(waitid, P_ALL, 0, &change, WEXITED | WNOHANG | WNOWAIT) != -ECHILD;
+}
+
 bool team_has_lost(unsigned lane)
 {
     siginfo_t change = {0};
@@ -275,11 +289,12 @@ static void prepare_and_fork(const struct outset *outset, int programs_errno)
     fork_workers();
 }
 
-static void start(const struct outset *outset)
+static void start(const struct outset *outset, bool is_at_marker)
 {
     int programs_errno = errno;
-    const char *obstacle = find_obstacle();
-    if (!obstacle && !survey_modules())
+    const char *obstacle = find_obstacle(outset);
+    /* Elsewhere the program may be halfway through taking the loader's lock. */
+    if (!obstacle && is_at_marker && !survey_modules())
         obstacle = team_obstacle = "the program calls its allocator's own functions";
     if (!obstacle && !hush_start())
         obstacle = "the program has children of its own, and listens for them to stop";
@@ -288,7 +303,7 @@ static void start(const struct outset *outset)
         return;
     }
     span_recall_all();
-    if (!team_generation)
+    if (!team_generation && !inheritance.passes[HOOK_malloc])
         lore_guess();
     team_generation++;
     inheritance.task_file = map_shared_memory();
@@ -300,7 +315,7 @@ static void start(const struct outset *outset)
         team_end(true);
 }
 
-bool team_start(const struct outset *outset)
+bool team_start(const struct outset *outset, bool is_at_marker)
 {
     inheritance.forked_ns = home_clock();
     guard_lower();
@@ -309,7 +324,7 @@ bool team_start(const struct outset *outset)
     if (OS(getpid, 0) != inheritance.home)
         worker_count = child_count = 0;
     inheritance.home = (int)OS(getpid, 0);
-    start(outset);
+    start(outset, is_at_marker);
     if (inheritance.watch_file >= 0)
         OS(close, inheritance.watch_file);
     team_start_ns = home_clock() - inheritance.forked_ns;

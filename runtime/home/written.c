@@ -83,6 +83,16 @@ bool written_is_worth_watching(void)
     return false;
 }
 
+bool written_is_watching(struct range range)
+{
+    for (size_t i = 0; schedule && inheritance.watch_file >= 0 && i < inheritance.mapping_count;
+         i++)
+        if (is_candidate(&inheritance.mappings[i]) &&
+            ranges_overlap(inheritance.mappings[i].range, range))
+            return true;
+    return false;
+}
+
 static void add_watched(struct range range)
 {
     while (range.start < range.end && inheritance.watched_count < MAX_WATCHED) {

@@ -17,6 +17,8 @@ bool written_is_worth_watching(void);
  * `uffd` is the one that it last returned; if that is not to be had, no copy may still be open.
  */
 int written_watch(int uffd);
+/* Whether part of `range` may be in a mapping that is watched, as long as workers live. */
+bool written_is_watching(struct range range);
 /* False if any of `range` has been written, discarded or unmapped, or if that is not known. */
 bool written_none(struct range range);
 /* Leaves pages that home writes during a loop out of the next few watches. */

@@ -15,8 +15,6 @@ enum {
 /* The open part, which ends at the marker's page. */
 static struct range *const fresh = &arch_quick_stack;
 static uintptr_t marker_sp, lowest_end = UINTPTR_MAX;
-/* A coroutine's frames can lie below the stack pointer, and a call can fill a buffer in one. */
-static struct range guessed = {UINTPTR_MAX, 0};
 
 bool stack_start(void)
 {
@@ -62,7 +60,6 @@ void stack_at_marker(uintptr_t sp)
 {
     static unsigned unused_for;
     marker_sp = sp;
-    guessed = (struct range){UINTPTR_MAX, 0};
     if (round_down(sp, PAGE) != fresh->end)
         move_to(round_down(sp, PAGE));
     uintptr_t used = deepest_use(), needed = round_down(used, PAGE) - STEP;
@@ -96,18 +93,8 @@ static void report_from(enum record_kind kind, uintptr_t address)
         report_add(kind, READ_GUESSED, address, (const void *)address, fresh->end - address);
 }
 
-void stack_note_guess(uintptr_t address, size_t size)
+void stack_report_read(uintptr_t address)
 {
-    if (is_fresh(address))
-        guessed = (struct range){min(guessed.start, address), max(guessed.end, address + size)};
-}
-
-void stack_report_read(uintptr_t address, bool with_guesses)
-{
-    if (with_guesses && guessed.start < min(guessed.end, address) && is_fresh(guessed.start))
-        report_add(RECORD_READ, READ_GUESSED, guessed.start, (const void *)guessed.start,
-                   min(min(guessed.end, address), fresh->end) - guessed.start);
-    guessed = (struct range){UINTPTR_MAX, 0};
     report_from(RECORD_READ, address);
 }
 

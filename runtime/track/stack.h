@@ -15,11 +15,8 @@ bool stack_start(void);
 void stack_at_marker(uintptr_t sp);
 /* Opens more dead stack if `address` is in it. */
 bool stack_grow(uintptr_t address);
-/* Notes a write that a guess has made, if it is to the untracked part. */
-void stack_note_guess(uintptr_t address, size_t size);
-/* Reports as read what home may have changed: the stack from `address` up, and perhaps the guesses.
- */
-void stack_report_read(uintptr_t address, bool with_guesses);
+/* Reports as read what a call in home may have changed: the stack from `address` up. */
+void stack_report_read(uintptr_t address);
 void stack_report_written(uintptr_t sp);
 
 #endif

@@ -7,6 +7,7 @@
 #include <sched.h>
 #include <time.h>
 
+#include "files.h"
 #include "track/pages.h"
 #include "track/report.h"
 #include "worker.h"
@@ -15,6 +16,7 @@ enum {
     /* Instances are counted in sixteenths here. */
     WHOLE = 16,
     SPIN_NS = 40000,
+    DOZE_NS = 20000000,
 };
 
 static uint64_t busy_since_ns;
@@ -161,7 +163,11 @@ void claim_sleep(uint32_t seen)
     if (schedule->news == seen) {
         keep_off_homes_core();
         schedule->sleepers++;
-        os_wait(&schedule->news, seen, 10 * SECOND);
+        os_wait(&schedule->news, seen, DOZE_NS);
+        if (schedule->news == seen) {
+            files_let_go();
+            os_wait(&schedule->news, seen, 10 * SECOND);
+        }
         schedule->sleepers--;
     }
     worker.lane->is_blocked = false;

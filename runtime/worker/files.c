@@ -16,7 +16,6 @@
 #include "settings.h"
 #include "track/access.h"
 #include "track/pages.h"
-#include "track/stack.h"
 
 enum { BUFFER_SIZE = 128 << 10, OUTPUT_BLOCK = 4096 };
 
@@ -121,8 +120,6 @@ static int readable(uintptr_t argument)
 
 bool files_deliver(uintptr_t to, const void *from, size_t size)
 {
-    if (worker.mode == GUESSING)
-        stack_note_guess(to, size);
     unsigned char wrong = (unsigned char)chaos_state;
     return access_write_input(to, from, size) &&
            (!size || !chaos_one_in(16) || access_write(to + chaos_number() % size, &wrong, 1));

@@ -55,8 +55,6 @@ long paths_open(const char *name, int flags)
         if (fd == -EPERM) /* only a file's owner may leave its access time alone */
             fd = OS(openat, AT_FDCWD, own, O_RDONLY | O_NONBLOCK);
     }
-    /* Keeps descriptor 0 taken, since that stands for no file. */
-    if (place)
-        OS(close, place);
+    OS(close, place);
     return fd;
 }

@@ -73,8 +73,7 @@ void record_begin(struct context *context, enum joint start)
     context_entry(context, &segment->entry);
     /* A call leaves nothing below the stack pointer, and nothing happens in home at a cut. */
     if (start == AT_CALL || start == AT_SYSCALL)
-        stack_report_read(context_sp(context) - (start == AT_SYSCALL ? RED_ZONE : 0),
-                          start == AT_SYSCALL);
+        stack_report_read(context_sp(context) - (start == AT_SYSCALL ? RED_ZONE : 0));
     worker.mode = RECORDING;
     overhead_before_ns = private_overhead_ns;
     began_ns = os_clock(CLOCK_MONOTONIC);

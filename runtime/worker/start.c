@@ -54,8 +54,13 @@ static bool leave_rseq(struct range *area)
         return true;
     area->start = arch_thread_pointer() + (uintptr_t)__rseq_offset;
     area->end = area->start + max(RSEQ_SIZE, __rseq_size);
-    return OS(rseq, area->start, area->end - area->start, RSEQ_UNREGISTER, ARCH_RSEQ_SIGNATURE) ==
-           0;
+    /* To unregister it takes away the processor's number, which programs may read there. */
+    unsigned char numbers[2 * sizeof(uint32_t)];
+    memcpy(numbers, (const void *)area->start, sizeof numbers);
+    long error =
+        OS(rseq, area->start, area->end - area->start, RSEQ_UNREGISTER, ARCH_RSEQ_SIGNATURE);
+    memcpy((void *)area->start, numbers, sizeof numbers);
+    return !error;
 }
 
 /* Nothing that the decoder does may touch the program's memory or code. */
@@ -68,8 +73,9 @@ static void isolate_decoder(void)
 static void take_hooks(void)
 {
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
-        hook_slots[hook] = hook_info[hook].kind <= ALLOCATOR ? (uintptr_t)arch_quick_gate
-                                                             : (uintptr_t)arch_hook_gate;
+        hook_slots[hook] = inheritance.passes[hook]            ? hook_next[hook]
+                           : hook_info[hook].kind <= ALLOCATOR ? (uintptr_t)arch_quick_gate
+                                                               : (uintptr_t)arch_hook_gate;
 }
 
 /* None of this is needed for safety, so failures are ignored. */
@@ -93,7 +99,8 @@ void worker_start(void)
     if (OS(prctl, PR_SET_PDEATHSIG, SIGKILL) < 0 || OS(getppid, 0) != inheritance.home ||
         !files_start())
         OS(exit_group, 1);
-    OS(chdir, "/"); /* or it would keep a mount busy that the program has left */
+    OS(chdir, "/");                    /* or it would keep a mount busy that the program has left */
+    OS(openat, AT_FDCWD, "/", O_PATH); /* takes descriptor 0, which stands for no file */
     worker.lane->state = WORKER_RUNNING;
     os_wake(&worker.lane->state);
 

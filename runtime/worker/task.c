@@ -5,7 +5,6 @@
 #include <time.h>
 
 #include "chaos.h"
-#include "files.h"
 #include "track/access.h"
 #include "track/pages.h"
 #include "track/report.h"
@@ -95,10 +94,8 @@ static bool find_work(struct context *context, uint64_t position)
     if (is_chase_futile(schedule->limit && flow.instance < position))
         task_refuse(context, STOP_TIMEOUT, 0);
     /* It is no use to keep up with home while the policy declines. */
-    if (!schedule->limit) {
-        files_let_go();
+    if (!schedule->limit)
         return false;
-    }
     checkpoint_prune(position);
     /* After a failure home sends the worker back to about here. */
     if (checkpoint_is_due)

@@ -6,36 +6,17 @@
 
 #include <bop.h>
 
+#include "other-stack.h"
 #include "work.h"
 
 enum { N = 40, STACK_SIZE = 32 << 10 };
 
-/* Switches stacks as coroutine libraries do, without a system call. */
-void call_on_stack(uint64_t *argument, void (*function)(uint64_t *), char *top);
-__asm__(".pushsection .text\n"
-#ifdef __aarch64__
-        "call_on_stack: stp x29, x30, [sp, -16]!\n"
-        "mov x29, sp\n"
-        "and sp, x2, -16\n"
-        "blr x1\n"
-        "mov sp, x29\n"
-        "ldp x29, x30, [sp], 16\n"
-#else
-        "call_on_stack: pushq %rbp\n"
-        "movq %rsp, %rbp\n"
-        "movq %rdx, %rsp\n"
-        "call *%rsi\n"
-        "leave\n"
-#endif
-        "ret\n"
-        ".popsection");
-
 static uint64_t out[N];
 static int file;
 
-static void fetch(uint64_t *to)
+static void fetch(void *to)
 {
-    REQUIRE(pread(file, to, sizeof *to, 0) == sizeof *to);
+    REQUIRE(pread(file, to, sizeof *out, 0) == sizeof *out);
 }
 
 static __attribute__((noinline)) uint64_t fetch_on(char *top)

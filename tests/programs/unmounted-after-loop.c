@@ -2,25 +2,18 @@
  * opened. It is unmounted once by the program, and once by a child. */
 #define _GNU_SOURCE
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/mount.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <bop.h>
 
+#include "own-mounts.h"
 #include "work.h"
 
 enum { N = 40 };
 
 static uint64_t out[N];
-
-static void write_file(const char *path, const char *format, unsigned value)
-{
-    int fd = open(path, O_WRONLY | O_CREAT, 0644);
-    REQUIRE(fd >= 0 && dprintf(fd, format, value) > 0 && close(fd) == 0);
-}
 
 static void mount_and_read(void)
 {
@@ -40,13 +33,7 @@ static void mount_and_read(void)
 
 int main(void)
 {
-    unsigned user = geteuid(), group = getegid();
-    SKIP_UNLESS(unshare(CLONE_NEWUSER | CLONE_NEWNS) == 0, "namespaces cannot be made here");
-    write_file("/proc/self/setgroups", "deny", 0);
-    write_file("/proc/self/uid_map", "0 %u 1", user);
-    write_file("/proc/self/gid_map", "0 %u 1", group);
-    REQUIRE(mkdir("place", 0755) == 0);
-
+    have_own_mounts();
     mount_and_read();
     printf("unmounting: %d\n", umount("place"));
 

@@ -49,6 +49,11 @@ void home_free(void *block)
     span_free((uintptr_t)block);
 }
 
+void home_free_later(void *block)
+{
+    home_free(block);
+}
+
 /* Each test has its own. */
 static unsigned arena;
 

@@ -46,6 +46,13 @@ arch_binder *arch_find_binder(const uintptr_t *call_table)
     return NULL;
 }
 
+/* Such code pushes x16 and the return address. */
+bool arch_leads_to_binder(uintptr_t code)
+{
+    const uint32_t landing = 0xd503245f, push = 0xa9bf7bf0, *at = (const uint32_t *)code;
+    return at[*at == landing] == push;
+}
+
 uintptr_t arch_hook_address(unsigned hook)
 {
     return (uintptr_t)hook_thunks + (uintptr_t)hook * HOOK_SIZE;

@@ -16,6 +16,7 @@
 /* How much of a context matters at a call. */
 #define CALL_CONTEXT_SIZE CONTEXT_SCALABLE
 #define HOOK_SIZE 16
+#define ARCH_BASE_VERSION "GLIBC_2.17"
 #define RED_ZONE 0
 #define RUNTIME_STACK_SIZE (256 * 1024)
 

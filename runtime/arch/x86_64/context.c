@@ -82,6 +82,15 @@ arch_binder *arch_find_binder(const uintptr_t *call_table)
                            (uintptr_t)(intptr_t)offset);
 }
 
+/* Such code pushes the call's number: as a constant, or from %r11. */
+bool arch_leads_to_binder(uintptr_t code)
+{
+    static const unsigned char landing[] = {0xf3, 0x0f, 0x1e, 0xfa}, push_r11[] = {0x41, 0x53};
+    const unsigned char *at = (const unsigned char *)code;
+    at += memcmp(at, landing, sizeof landing) ? 0 : sizeof landing;
+    return *at == 0x68 || !memcmp(at, push_r11, sizeof push_r11);
+}
+
 uintptr_t arch_hook_address(unsigned hook)
 {
     return (uintptr_t)hook_thunks + (uintptr_t)hook * HOOK_SIZE;

@@ -1,5 +1,5 @@
 /* An allocator whose operator delete is the same function as free, like tcmalloc and mimalloc. */
-#include "minimal-allocator.c" // NOLINT(bugprone-suspicious-include)
+#include "known-allocator.h"
 
 void *operator_new(size_t size) __asm__("_Znwm");
 void operator_delete(void *block) __asm__("_ZdlPv") __attribute__((alias("free"), nothrow, leaf));

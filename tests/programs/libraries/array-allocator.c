@@ -1,5 +1,5 @@
 /* An allocator whose reallocarray does not call realloc, like mimalloc. */
-#include "minimal-allocator.c" // NOLINT(bugprone-suspicious-include)
+#include "known-allocator.h"
 
 void *reallocarray(void *block, size_t count, size_t each);
 
