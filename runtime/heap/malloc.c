@@ -23,8 +23,9 @@ static void *_Atomic overdue;
 
 void home_free_later(void *block)
 {
-    if (span_owns((uintptr_t)block)) {
-        span_free((uintptr_t)block);
+    /* Every way into the C library's allocator is a hook, which no segment ends inside. */
+    if (span_owns((uintptr_t)block) || company_is_libc(HOOK_free)) {
+        home_free(block);
         return;
     }
     *(void **)block = overdue;
