@@ -57,7 +57,7 @@ def run_cmocka(program: str) -> list[Outcome]:
     if finished.returncode == SKIPPED_STATUS:
         return [Outcome(program, "skipped", log.strip())]
     passed = re.findall(r"^\[ +OK \] (.*)", log, re.MULTILINE)
-    skipped = set(re.findall(r"^\[ +SKIPPED \] ([^\d].*)", log, re.MULTILINE))
+    skipped = set(re.findall(r"^\[ +SKIPPED \] (test_\w+)", log, re.MULTILINE))
     outcomes = [Outcome(f"{program}: {name}", "passed") for name in passed]
     outcomes += [Outcome(f"{program}: {name}", "skipped") for name in skipped]
     if finished.returncode != 0 or not outcomes:

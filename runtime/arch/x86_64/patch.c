@@ -49,7 +49,7 @@ bool patch_start(void)
 {
     *cell(CELL_GATE) = (uintptr_t)stub_gate;
     *cell(CELL_FS_BASE) = arch_thread_pointer();
-    return OS(arch_prctl, ARCH_SET_GS, cell_base) == 0;
+    return *cell(CELL_FS_BASE) && OS(arch_prctl, ARCH_SET_GS, cell_base) == 0;
 }
 
 uint8_t *patch_open(const struct window *window)
@@ -77,7 +77,8 @@ void text_begin_decoding(void)
 void text_end_decoding(void)
 {
     if (decoding == 1) {
-        OS(arch_prctl, ARCH_SET_FS, *cell(CELL_FS_BASE));
+        if (OS(arch_prctl, ARCH_SET_FS, *cell(CELL_FS_BASE)) < 0)
+            OS(exit_group, 1);
         context_install(&set_aside);
     }
     decoding--;
