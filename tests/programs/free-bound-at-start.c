@@ -2,6 +2,7 @@
  * or through a pointer that is as old.
  * libs: -Wl,-z,now
  */
+#define _GNU_SOURCE
 #include <dlfcn.h>
 
 #include <bop.h>
