@@ -81,7 +81,7 @@ const char *arch_start(void)
 {
     features = getauxval(AT_HWCAP);
     /* The program's name is at the top of the stack. */
-    return getauxval(AT_EXECFN) < PRIVATE_END           ? "the address space is too small"
+    return getauxval(AT_EXECFN) < PRIVATE_RANGE.end     ? "the address space is too small"
            : processor_vector_length() > LONGEST_VECTOR ? "SVE vectors are longer than 512 bits"
            : OS(prctl, PR_GET_TAGGED_ADDR_CTRL) > 0     ? "the program uses memory tagging"
                                                         : NULL;
