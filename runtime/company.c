@@ -62,6 +62,8 @@ bool company_has_plain_allocator(void)
     bool is_plain = company_is_libc(HOOK_malloc);
     for (size_t i = 0; !is_plain && i < COUNT_OF(signs); i++)
         is_plain = rebind_find(allocator.start, signs[i]);
+    /* tcmalloc's debugging form checks each block's bounds, and that delete matches new. */
+    is_plain &= !rebind_find(allocator.start, "_ZN11MallocBlock10alloc_map_E");
     for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
         if (hook_info[hook].kind == ALLOCATOR)
             is_plain &= company_is_libc(hook) || range_holds(allocator, hook_next[hook]);

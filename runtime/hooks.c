@@ -53,37 +53,45 @@ static void resolve(enum hook hook)
         hook_slots[hook] = hook_next[hook];
 }
 
-void hooks_resolve(void)
+/*
+ * Has lookups find two kinds of hook, whichever module they search. The allocator's own functions
+ * cannot take a worker's block, and a pointer to one could be kept anywhere. And dlsym passes over
+ * a hook whose version is hidden.
+ */
+static void redirect_lookups(void)
 {
-    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
-        resolve(hook);
+    static const enum hook hooks[] = {
+        HOOK_free,
+        HOOK_realloc,
+        HOOK_malloc_usable_size,
+#define HOOK(name, kind, detail)
+#define HIDDEN(name) HOOK_##name,
+#include "hooks.def"
+#undef HOOK
+    };
+    struct rebinding list[COUNT_OF(hooks)];
+    size_t count = 0;
+    for (const enum hook *hook = hooks; hook < hooks + COUNT_OF(hooks); hook++)
+        if (hook_info[*hook].kind == ALLOCATOR || (is_foreseen(*hook) && company_is_libc(*hook)))
+            list[count++] = (struct rebinding){hook_next[*hook], arch_hook_address(*hook)};
+    rebind_lookups(list, count);
 }
 
 /*
- * dlsym on the allocator's own handle, or RTLD_DEEPBIND, would find functions that cannot take a
- * worker's block. A pointer to one could then be kept anywhere, so they are hidden from the start.
+ * All at once, and at the first call of any: dlsym takes the loader's lock, and frees an error that
+ * the program may have yet to fetch. No such error is older than the first call of malloc.
  */
-static void hide_allocator(void)
+__attribute__((constructor)) void hooks_resolve(void)
 {
-    static const enum hook takers[] = {HOOK_free, HOOK_realloc, HOOK_malloc_usable_size};
-    static bool is_done;
-    struct rebinding list[COUNT_OF(takers)];
-    if (is_done)
+    static bool has_begun;
+    if (has_begun)
         return;
-    is_done = true;
-    for (size_t i = 0; i < COUNT_OF(takers); i++) {
-        resolve(takers[i]);
-        list[i] = (struct rebinding){hook_next[takers[i]], arch_hook_address(takers[i])};
-    }
+    has_begun = true;
+    resolve(HOOK_free);
+    for (enum hook hook = 0; hook < HOOK_COUNT; hook++)
+        resolve(hook);
     if (!company_has_sanitizer() && !company_hides_hooks())
-        rebind_lookups(list, COUNT_OF(list));
-}
-
-/* A later lookup could discard an error that the program has yet to fetch with dlerror(). */
-static __attribute__((constructor)) void resolve_at_start(void)
-{
-    hooks_resolve();
-    hide_allocator();
+        redirect_lookups();
 }
 
 long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t arguments[6])
@@ -105,9 +113,8 @@ long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t argumen
 
 uintptr_t hooks_dispatch(enum hook hook, const uintptr_t *given)
 {
-    /* This finds free too. dlsym frees a pending error, so it must be known before there is one. */
-    hide_allocator();
-    resolve(hook);
+    hooks_resolve();
+    resolve(hook); /* in case that is what has called it */
     if (is_foreseen(hook)) {
         uintptr_t arguments[6];
         long number = hooks_system_call(hook, given, arguments);

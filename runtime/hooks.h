@@ -40,7 +40,7 @@ extern uintptr_t hook_next[HOOK_COUNT];
 
 #define NEXT(name) ((__typeof__(&(name)))hook_next[HOOK_##name])
 
-/* Fills in `hook_next` for all hooks. Until then each is looked up at its first call. */
+/* Fills in `hook_next`, unless that has been done. */
 void hooks_resolve(void);
 /* The system call that a watched function amounts to, from the six arguments `given` to it. */
 long hooks_system_call(enum hook hook, const uintptr_t *given, uintptr_t arguments[6]);

@@ -3,7 +3,10 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <poll.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <time.h>
 
 bool os_map_at(uintptr_t address, size_t size, int protection)
@@ -45,6 +48,20 @@ long os_read_file(const char *path, char *buffer, size_t size)
         length += got;
     OS(close, fd);
     return got < 0 ? got : length;
+}
+
+void os_find_open_files(uint64_t open[MAX_FILES / 64])
+{
+    struct pollfd all[MAX_FILES];
+    struct rlimit limit = {0};
+    /* ppoll refuses more entries than the process may have descriptors. */
+    OS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+    for (int fd = 0; fd < MAX_FILES; fd++)
+        all[fd] = (struct pollfd){.fd = fd, .revents = POLLNVAL};
+    OS(ppoll, all, min(MAX_FILES, limit.rlim_cur), &(struct timespec){0}, NULL);
+    memset(open, 0, MAX_FILES / 8);
+    for (int fd = 0; fd < MAX_FILES; fd++)
+        open[fd / 64] |= (uint64_t) !(all[fd].revents & POLLNVAL) << fd % 64;
 }
 
 char *os_append(char *to, const char *text, uint64_t number)

@@ -39,6 +39,8 @@ struct os_signal_action {
 };
 
 enum { OS_HAS_RESTORER = 0x04000000 };
+/* The runtime follows only descriptors below this. */
+enum { MAX_FILES = 256 };
 
 long os_call(long number, long a, long b, long c, long d, long e, long f);
 
@@ -54,6 +56,8 @@ void os_wait(const _Atomic uint32_t *word, uint32_t value, uint64_t timeout_ns);
 void os_wake(const _Atomic uint32_t *word);
 /* Reads until the buffer is full or the file ends, and returns the length. */
 long os_read_file(const char *path, char *buffer, size_t size);
+/* Sets a bit for each descriptor that is open, and clears the rest. */
+void os_find_open_files(uint64_t open[MAX_FILES / 64]);
 /* Writes `text` and then `number` in decimal at `to`, and returns the terminator's address. */
 char *os_append(char *to, const char *text, uint64_t number);
 

@@ -22,31 +22,56 @@ struct tables {
     size_t relocation_bytes[2];
 };
 
+struct part {
+    struct range range;
+    int protection;
+};
+
 struct request {
     uintptr_t inside, original, replacement;
     const char *name;
     const struct rebinding *list;
     size_t count;
-    bool spares_pointers, has_failed, is_past_own;
-    uintptr_t opened; /* a page that has been made writable for the stores */
-    int protection;   /* that it had */
+    bool spares_pointers, has_failed, is_past_own, is_prefix;
+    struct part opened; /* made writable for the stores */
     void (*apply)(struct request *request, const struct tables *tables);
 };
 
-/* As the loader has set it; 0 if the module has nothing there. */
-static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
+bool rebind_doubts_protections;
+
+/* The module's pages around `address` that the loader protects alike, if it has any there. */
+static struct part part_at(const struct dl_phdr_info *module, uintptr_t address)
 {
-    int found = 0;
+    struct part found = {{0, 0}, 0};
     for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum;
          part++) {
         uintptr_t start = module->dlpi_addr + part->p_vaddr, end = start + part->p_memsz;
         if (part->p_type == PT_GNU_RELRO && address >= start && address < round_down(end, PAGE))
-            return PROT_READ;
+            return (struct part){{round_down(start, PAGE), round_down(end, PAGE)}, PROT_READ};
         if (part->p_type == PT_LOAD && address >= start && address < end)
-            found = PROT_READ | (part->p_flags & PF_W ? PROT_WRITE : 0) |
-                    (part->p_flags & PF_X ? PROT_EXEC : 0);
+            found = (struct part){{round_down(start, PAGE), round_up(end, PAGE)},
+                                  PROT_READ | (part->p_flags & PF_W ? PROT_WRITE : 0) |
+                                      (part->p_flags & PF_X ? PROT_EXEC : 0)};
     }
     return found;
+}
+
+static int protection_at(const struct dl_phdr_info *module, uintptr_t address)
+{
+    return part_at(module, address).protection;
+}
+
+static bool protect(struct part part, int more)
+{
+    return OS(mprotect, part.range.start, part.range.end - part.range.start,
+              part.protection | more) == 0;
+}
+
+static void finish_stores(struct request *request)
+{
+    if (request->opened.protection)
+        protect(request->opened, 0);
+    request->opened = (struct part){{0, 0}, 0};
 }
 
 /* The program may have made it so. This adds nothing to the word, and wakes nobody. */
@@ -55,26 +80,21 @@ static bool is_writable(uintptr_t *word)
     return OS(futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word, FUTEX_OP(FUTEX_OP_ADD, 0, 0, 0)) >= 0;
 }
 
-static void finish_stores(struct request *request)
-{
-    if (request->opened)
-        OS(mprotect, request->opened, PAGE, request->protection);
-    request->opened = 0;
-}
-
 static void store(struct request *request, const struct dl_phdr_info *module, uintptr_t *word,
                   uintptr_t value)
 {
-    int protection = protection_at(module, (uintptr_t)word);
-    uintptr_t page = round_down((uintptr_t)word, PAGE);
-    if (!(protection & PROT_WRITE) && page != request->opened && !is_writable(word)) {
+    struct part part = part_at(module, (uintptr_t)word);
+    if (rebind_doubts_protections)
+        part.range = (struct range){round_down((uintptr_t)word, PAGE),
+                                    round_up((uintptr_t)(word + 1), PAGE)};
+    if (!(part.protection & PROT_WRITE) && !range_holds(request->opened.range, (uintptr_t)word) &&
+        !(rebind_doubts_protections && is_writable(word))) {
         finish_stores(request);
-        if (!protection || OS(mprotect, page, PAGE, protection | PROT_WRITE) < 0) {
+        if (!part.protection || !protect(part, PROT_WRITE)) {
             request->has_failed = true;
             return;
         }
-        request->opened = page;
-        request->protection = protection;
+        request->opened = part;
     }
     *word = value;
 }
@@ -140,7 +160,8 @@ static void replace_imports(struct request *request, const struct tables *tables
                 continue;
             uintptr_t replacement = request->name ? 0 : replacement_for(request, *slot);
             if (request->name && symbol->st_shndx == SHN_UNDEF &&
-                !strcmp(tables->names + symbol->st_name, request->name)) {
+                !strncmp(tables->names + symbol->st_name, request->name,
+                         strlen(request->name) + !request->is_prefix)) {
                 request->original = (uintptr_t)slot;
                 replacement = request->replacement;
             }
@@ -232,9 +253,9 @@ void rebind_program_call(const char *name, uintptr_t replacement)
                                              .spares_pointers = true, .apply = replace_imports});
 }
 
-bool rebind_is_imported(const char *name)
+bool rebind_is_imported(const char *prefix)
 {
-    struct request request = {.name = name, .apply = replace_imports};
+    struct request request = {.name = prefix, .is_prefix = true, .apply = replace_imports};
     dl_iterate_phdr(visit, &request);
     return request.original;
 }

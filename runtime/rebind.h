@@ -6,13 +6,18 @@
 
 #include "os.h"
 
+/* Set once the program may have changed any that the loader set. Rebinding then goes page by page.
+ */
+extern bool rebind_doubts_protections;
+
 /* The function called `name` in the module that holds `inside`, or in any if that is 0. */
 uintptr_t rebind_find(uintptr_t inside, const char *name);
 /* Has the module that holds `inside` call `replacement` for the function called `name`. */
 void rebind_import(uintptr_t inside, const char *name, uintptr_t replacement);
 /* Likewise for the program's own calls, but not for the pointers that it takes to the function. */
 void rebind_program_call(const char *name, uintptr_t replacement);
-bool rebind_is_imported(const char *name);
+/* Whether any module calls a function whose name begins so. */
+bool rebind_is_imported(const char *prefix);
 /* The first function called `name` in the modules that were loaded after this library. */
 uintptr_t rebind_find_later(const char *name);
 /* The addresses of the module that holds `inside`; empty if none does. */

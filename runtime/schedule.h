@@ -20,7 +20,6 @@
 enum {
     MAX_CLAIMS = 128,
     MAX_LORE_PAGES = 256,
-    MAX_FILES = 256,
     MAX_WARY_SITES = 64,
     PIPE_WINDOW = 1 << 20,
 };

@@ -11,7 +11,8 @@ packages_for() {
             libzydis-dev zlib1g-dev libjansson-dev libdw-dev libcmocka-dev pigz
         ;;
     tests)
-        echo python3 clang cmake gnuplot-nox libgmp-dev libjemalloc2 gdb git strace valgrind \
+        echo python3 clang cmake gnuplot-nox libgmp-dev gdb git strace valgrind \
+            libjemalloc2 libmimalloc-dev libtcmalloc-minimal4 \
             liblink-grammar-dev link-grammar-dictionaries-en
         ;;
     fuzz) echo clang libclang-rt-dev ;;

@@ -1,6 +1,5 @@
 #include "heap/malloc.h"
 
-#include <dlfcn.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,14 +76,19 @@ static void *home_realloc(void *block, size_t size)
     bool is_ours = span_owns((uintptr_t)block);
     if (!is_ours && (!size || size > GAP_LARGEST || !is_scouted()))
         return NEXT(realloc)(block, size);
-    size_t old = home_usable_size(block);
-    if (size && size <= old && size >= old / 4)
-        return block;
-    void *moved = size ? home_malloc(size) : NULL;
-    if (moved)
-        memcpy(moved, block, min(old, size));
-    if (moved || !size)
+    /* Allocators differ in what they return for no bytes. */
+    if (!size) {
         home_free(block);
+        return NEXT(realloc)(NEXT(malloc)(1), 0);
+    }
+    size_t old = home_usable_size(block);
+    if (size <= old && size >= old / 4)
+        return block;
+    void *moved = home_malloc(size);
+    if (moved) {
+        memcpy(moved, block, min(old, size));
+        home_free(block);
+    }
     return moved;
 }
 
@@ -117,23 +121,19 @@ static bool take_over_operators(uintptr_t allocator)
 /* These take blocks too, and know nothing of ours. */
 static bool uses_own_interface(uintptr_t allocator)
 {
-    static const char *const names[] = {"dallocx",
-                                        "sdallocx",
-                                        "rallocx",
-                                        "xallocx",
-                                        "sallocx",
-                                        "free_sized",
-                                        "free_aligned_sized",
-                                        "tc_free",
-                                        "tc_free_sized",
-                                        "tc_realloc",
-                                        "tc_malloc_size",
-                                        "mi_free",
-                                        "mi_free_size",
-                                        "mi_realloc",
-                                        "mi_usable_size"};
+    /* A name that the allocator defines, and how those of its kind begin. */
+    static const char *const names[][2] = {{"dallocx", "dallocx"},
+                                           {"sdallocx", "sdallocx"},
+                                           {"rallocx", "rallocx"},
+                                           {"xallocx", "xallocx"},
+                                           {"sallocx", "sallocx"},
+                                           {"free_sized", "free_sized"},
+                                           {"free_aligned_sized", "free_aligned_sized"},
+                                           {"reallocf", "reallocf"},
+                                           {"tc_free", "tc_"},
+                                           {"mi_free", "mi_"}};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (rebind_find(allocator, names[i]) && rebind_is_imported(names[i]))
+        if (rebind_find(allocator, names[i][0]) && rebind_is_imported(names[i][1]))
             return true;
     return false;
 }
@@ -147,9 +147,7 @@ static __attribute__((constructor)) void step_aside(void)
     hooks_resolve();
     for (size_t i = 0; i < COUNT_OF(busiest); i++) {
         enum hook hook = busiest[i];
-        bool is_first =
-            (uintptr_t)dlsym(RTLD_DEFAULT, hook_info[hook].name) == arch_hook_address(hook);
-        if (is_first && hook_slots[hook] == hook_next[hook])
+        if (!rebind_is_defined_earlier(hook_info[hook].name) && hook_slots[hook] == hook_next[hook])
             rebind_program_call(hook_info[hook].name, hook_next[hook]);
     }
 }

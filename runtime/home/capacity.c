@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "bits.h"
 #include "team.h"
 
 /* The pipes that have been considered. The rest are left as they are. */
@@ -35,11 +36,12 @@ static struct known_pipe *find(struct known_pipe pipe)
 
 static bool has_write_end(struct known_pipe pipe)
 {
-    for (int fd = 0; fd < MAX_FILES; fd++) {
-        long flags = OS(fcntl, fd, F_GETFL);
-        if (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY && are_one(identify(fd), pipe))
+    uint64_t open[MAX_FILES / 64];
+    os_find_open_files(open);
+    for (int fd = 0; fd < MAX_FILES; fd++)
+        if (bits_test(open, (size_t)fd) && are_one(identify(fd), pipe) &&
+            (OS(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY)
             return true;
-    }
     return false;
 }
 

@@ -6,14 +6,11 @@
  */
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/statfs.h>
 #include <sys/wait.h>
 
 #include "collect.h"
@@ -23,6 +20,8 @@
 #include "hooks.h"
 #include "hush.h"
 #include "inheritance.h"
+#include "proc.h"
+#include "rebind.h"
 #include "room.h"
 #include "survey.h"
 #include "team.h"
@@ -113,25 +112,6 @@ static enum response respond_to_child(uint64_t flags)
     return flow.frame && schedule && !has_few_processes() ? CARRY_ON : LET_GO;
 }
 
-static bool is_named_mem(const char *path)
-{
-    const char *name = path;
-    for (; path && *path; path++)
-        name = *path == '/' ? path + 1 : name;
-    return path - name == 3 && !memcmp(name, "mem", 3);
-}
-
-static bool is_in_proc(const uintptr_t *arguments)
-{
-    struct statfs system = {0};
-    long place = OS(openat, arguments[0], arguments[1], O_PATH | O_CLOEXEC);
-    if (place >= 0) {
-        OS(fstatfs, place, &system);
-        OS(close, place);
-    }
-    return system.f_type == PROC_SUPER_MAGIC;
-}
-
 static enum response respond_to_call(long number, const uintptr_t *arguments)
 {
     switch (number) {
@@ -182,10 +162,10 @@ static enum response respond_to_call(long number, const uintptr_t *arguments)
         return respond_to_child(arguments[0]);
     case SYS_clone3: /* programs ask with no argument whether the kernel has it */
         return respond_to_child(arguments[0] && arguments[1] ? *(const uint64_t *)arguments[0] : 0);
-    /* Through that file a program can rewrite its code, and its protection does not change. */
-    case SYS_openat:
-        return is_named_mem((const char *)arguments[1]) && is_in_proc(arguments) ? NEVER_AGAIN
-                                                                                 : CARRY_ON;
+    case SYS_openat: /* the first fork looks for one that is open already */
+        return team_generation && proc_is_memory((int)arguments[0], (const char *)arguments[1])
+                   ? NEVER_AGAIN
+                   : CARRY_ON;
     /* These would show that a worker has opened a file. */
     case SYS_fcntl:
         return ((int)arguments[1] == F_SETLEASE && (int)arguments[2] == F_WRLCK) ||
@@ -246,7 +226,7 @@ bool home_must_foresee(long number, const uintptr_t *arguments)
     case SYS_clone3:
         return true;
     case SYS_openat:
-        return is_named_mem((const char *)arguments[1]);
+        return proc_may_be_memory((const char *)arguments[1]);
     default:
         return respond(number, arguments, room_claimed_by(number, arguments)) != CARRY_ON;
     }
@@ -259,6 +239,8 @@ void home_foresee(long number, const uintptr_t *arguments)
     enum response response = respond(number, arguments, claimed);
     if (number == SYS_mmap && arguments[3] & MAP_SHARED)
         shared_in = team_generation;
+    if (number == SYS_mprotect)
+        rebind_doubts_protections = true;
     if (response == STOP_WATCHING)
         written_disable();
     if (response == NEVER_AGAIN)

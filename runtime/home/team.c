@@ -24,6 +24,7 @@
 #include "inputs.h"
 #include "lore.h"
 #include "memory.h"
+#include "proc.h"
 #include "room.h"
 #include "settings.h"
 #include "survey.h"
@@ -151,6 +152,8 @@ static const char *find_obstacle(const struct outset *outset)
     flow_measure_stack();
     if (!range_holds(flow_stack, context_sp(&outset->context) - PAGE))
         return "the stack is at its limit";
+    if (!team_generation && proc_is_open())
+        return "the program has a file in /proc open for writing";
     if (memory_is_strictly_counted())
         return "the kernel does not overcommit memory";
     for (unsigned lane = 0; lane < home_settings.workers; lane++)

@@ -3,14 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
+#include "bits.h"
 #include "chaos.h"
 #include "layout.h"
 #include "settings.h"
@@ -36,17 +35,12 @@ static bool close_range_except(unsigned low, unsigned high)
 
 bool files_start(void)
 {
-    struct pollfd all[MAX_FILES];
-    struct rlimit limit = {0};
-    OS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
-    int count = (int)min(MAX_FILES, limit.rlim_cur);
     int tasks = inheritance.task_file,
         watch = inheritance.watch_file < 0 ? tasks : inheritance.watch_file;
-    for (int fd = 0; fd < count; fd++)
-        all[fd] = (struct pollfd){.fd = fd, .revents = POLLNVAL};
-    OS(ppoll, all, count, &(struct timespec){0}, NULL);
-    for (int fd = 0; fd < count; fd++) {
-        if (all[fd].revents & POLLNVAL || fd == tasks || fd == watch)
+    uint64_t open[MAX_FILES / 64];
+    os_find_open_files(open);
+    for (int fd = 0; fd < MAX_FILES; fd++) {
+        if (!bits_test(open, (size_t)fd) || fd == tasks || fd == watch)
             continue;
         long offset = OS(lseek, fd, 0, SEEK_CUR);
         files.of[fd] = offset < 0 ? (struct file_state){0, FILE_STREAM}

@@ -2,6 +2,7 @@
  * adoption: none (the child is a thread in all but name)
  */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -35,7 +36,9 @@ static int helper(void *unused)
 
 int main(void)
 {
-    pid_t child = clone(helper, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL);
+    /* As a wrapper finds it. That passes over the hook's hidden version. */
+    __typeof__(&clone) found = (__typeof__(found))dlsym(RTLD_NEXT, "clone");
+    pid_t child = found(helper, stack + sizeof stack, CLONE_VM | SIGCHLD, NULL);
     REQUIRE(child > 0);
     for (int i = 0; i < N; i++) {
         BeginPPR();

@@ -27,9 +27,14 @@
     .set number, number + 1
 .endm
 
+.macro hide name, version
+    .symver \name, \name\()@\version, remove
+.endm
+
     .hidden hook_slots
 function hook_thunks
 #define HOOK(name, kind, detail) hook name, kind
+#define HIDDEN(name) hide name, ARCH_BASE_VERSION
 #include "hooks.def"
     .cfi_endproc
 

@@ -24,8 +24,13 @@
     .set number, number + 1
 .endm
 
+.macro hide name, version
+    .symver \name, \name\()@\version, remove
+.endm
+
 function hook_thunks
 #define HOOK(name, kind, detail) hook name, kind
+#define HIDDEN(name) hide name, ARCH_BASE_VERSION
 #include "hooks.def"
     .cfi_endproc
 
