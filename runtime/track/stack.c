@@ -98,11 +98,15 @@ void stack_report_read(uintptr_t address)
     report_from(RECORD_READ, address);
 }
 
-void stack_report_written(uintptr_t sp)
+void stack_report_written(const struct context *context, bool is_at_marker)
 {
-    /* Anywhere but in the marker's own frame, a coroutine's frames may lie below the pointer. */
-    bool at_marker = sp <= marker_sp && sp + sizeof(uintptr_t) >= marker_sp;
-    uintptr_t lowest = at_marker ? sp : is_fresh(sp) ? min(sp, deepest_use()) : deepest_use();
+    /*
+     * Anywhere but in the marker's own frame, a coroutine's frames may lie below the pointer. Where
+     * a call pushes nothing, the top of a coroutine's stack can be just where that frame ends.
+     */
+    uintptr_t sp = context_sp(context), pushed = context_caller_sp(context) - sp;
+    bool is_bare = sp <= marker_sp && sp + pushed >= marker_sp && (pushed || is_at_marker);
+    uintptr_t lowest = is_bare ? sp : is_fresh(sp) ? min(sp, deepest_use()) : deepest_use();
     /* A frame that is reserved but untouched reaches further down than the open pages. */
     if (range_holds(flow_stack, sp) && sp < fresh->start)
         lowest = fresh->start;

@@ -7,7 +7,7 @@
 #ifndef BOP_TRACK_STACK_H
 #define BOP_TRACK_STACK_H
 
-#include "os.h"
+#include "arch/arch.h"
 
 /* Maps the part of the stack that has yet to grow. */
 bool stack_start(void);
@@ -17,6 +17,6 @@ void stack_at_marker(uintptr_t sp);
 bool stack_grow(uintptr_t address);
 /* Reports as read what a call in home may have changed: the stack from `address` up. */
 void stack_report_read(uintptr_t address);
-void stack_report_written(uintptr_t sp);
+void stack_report_written(const struct context *context, bool is_at_marker);
 
 #endif

@@ -94,7 +94,7 @@ struct segment *record_end(struct context *context, enum joint end, bool at_call
     context_complete(context, at_call);
     settle_pages(false);
     fresh_settle();
-    stack_report_written(context_sp(context));
+    stack_report_written(context, end == AT_MARKER);
     report_add(RECORD_CONTEXT, 0, 0, context, context_size(context));
     worker.mode = GUESSING;
     if (report_close())
