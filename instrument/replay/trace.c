@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define SEPARATORS " \t\v\f,;|\""
 #define OUTCOMES "01"
@@ -20,10 +21,16 @@ enum { MAX_BYTES = TRACE_MAX_MIB << 20, QUOTED_BYTES = 20 };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
-/* `text` has room for MAX_BYTES + 1. */
-static bool read_text(FILE *file, const char *name, char *text)
+/* The caller frees `*read`, also on failure. */
+static bool read_text(FILE *file, const char *name, char **read)
 {
-    size_t size = fread(text, 1, MAX_BYTES + 1, file);
+    char *text = NULL;
+    size_t size = 0;
+    for (size_t room = 0; size == room && size <= MAX_BYTES;) {
+        room = MIN(2 * room + BUFSIZ, MAX_BYTES + 1);
+        *read = text = allocated(realloc(text, room));
+        size += fread(text + size, 1, room - size, file);
+    }
     if (ferror(file)) {
         complain("cannot read %s: %s", name, strerror(errno));
     } else if (memchr(text, '\0', size)) {
@@ -125,8 +132,8 @@ bool trace_read(const char *path, struct trace *trace)
         complain("cannot open %s: %s", path, strerror(errno));
         return false;
     }
-    *trace = (struct trace){.outcomes = allocated(malloc(MAX_BYTES + 1))};
-    bool read = read_text(file, name, trace->outcomes) && parse(name, trace);
+    *trace = (struct trace){0};
+    bool read = read_text(file, name, &trace->outcomes) && parse(name, trace);
     if (named)
         (void)fclose(file);
     if (!read)
