@@ -49,10 +49,11 @@ bool code_is_decoding(void);
 /* Whether a page is free of instructions that do not trap, but that a segment could not record. */
 bool code_is_harmless(uintptr_t page);
 
-/*
- * Patched code can only be run, where the processor allows that. Before it is read as data, this
- * takes the patches off its page for good. Returns whether that has opened anything.
- */
+/* Patched code may be concealed, so that it can only be run. These return whether it was. */
+
+/* Copies a page of it as the program has it. */
+bool code_copy_concealed(void *to, uintptr_t page);
+/* Takes the patches off the page for good, and lets it be read. */
 bool code_reveal(uintptr_t address);
 
 struct instruction;

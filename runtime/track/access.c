@@ -150,12 +150,30 @@ static bool emulate(struct context *context, struct instruction *instruction)
     return code_emulate(instruction, context, &tracked);
 }
 
+static bool is_within_page(const struct access *access)
+{
+    return access->address % PAGE + 64 - (size_t)__builtin_clzll(access->bytes) <= PAGE;
+}
+
+/* Hand-written assembly keeps tables beside its code, which may be patched. */
+static bool read_code(struct context *context, uintptr_t address)
+{
+    struct instruction *instruction = code_fetch(context->pc);
+    struct access access;
+    if (!instruction || !code_access(instruction, context, &access) || !access.bytes ||
+        !is_within_page(&access) || !page_mirror_code(round_down(address, PAGE)) ||
+        !code_divert(instruction, context, address))
+        return code_reveal(address);
+    code_proceed(instruction, context, (uintptr_t)page_alias(access.address));
+    return true;
+}
+
 bool access_fault(struct context *context, uintptr_t address, bool is_write)
 {
     uintptr_t start = round_down(address, PAGE);
     const struct mapping *mapping = touch_mapping(address, is_write);
     if (!mapping || mapping->kind == MAPPING_TRUSTED)
-        return mapping && code_reveal(address);
+        return mapping && read_code(context, address);
     if (stack_grow(address))
         return true;
     const struct page *page = page_at(start);
@@ -257,5 +275,10 @@ bool access_stub(struct context *context, struct instruction *instruction, bool 
         code_proceed(instruction, context, access.address);
         return true;
     }
-    return run_in_stub(context, instruction, &access);
+    if (map_find(first)->kind != MAPPING_TRUSTED)
+        return run_in_stub(context, instruction, &access);
+    bool is_mirrored = !access.writes && is_within_page(&access);
+    code_proceed(instruction, context,
+                 is_mirrored ? (uintptr_t)page_alias(access.address) : access.address);
+    return true;
 }

@@ -231,6 +231,16 @@ void page_share(uintptr_t address)
         bytes_begin(address, true, was == PAGE_WRITABLE);
 }
 
+bool page_mirror_code(uintptr_t address)
+{
+    if (!page_is_shared(address) && code_copy_concealed(page_alias(address), address)) {
+        memset(page_alias(address) + SEEN_PLANE, MARKED, PAGE);
+        alias_table[address / PAGE] = (uintptr_t)page_alias(address) - address;
+        code_forget();
+    }
+    return page_is_shared(address);
+}
+
 void page_activate(uintptr_t address)
 {
     struct page *page = page_at(address);

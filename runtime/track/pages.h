@@ -93,6 +93,11 @@ void pages_open_to_write(struct range range, bool overwritten);
 /* A page that is open on the kernel's word may have been read already, and so counts as read. */
 void page_track_by_value(uintptr_t address);
 void page_share(uintptr_t address);
+/*
+ * Gives concealed code an alias from which stubs read it unasked, or returns false. The page then
+ * passes for shared, but has no state: code is not tracked.
+ */
+bool page_mirror_code(uintptr_t address);
 /* Starts tracking a shared page's bytes for this segment. */
 void page_activate(uintptr_t address);
 /* Stops that again, once they have been reported. */

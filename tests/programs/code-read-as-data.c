@@ -20,6 +20,16 @@ static __attribute__((noinline)) void store(int i, uint64_t value)
     out[i] = value;
 }
 
+static void copy_by_string(void *to, const void *from)
+{
+    size_t size = CODE_BYTES;
+#ifdef __x86_64__
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+#else
+    memcpy(to, from, size);
+#endif
+}
+
 int main(void)
 {
 #ifndef __x86_64__
@@ -31,8 +41,13 @@ int main(void)
     for (int i = 0; i < N; i++) {
         BeginPPR();
         store(i, work(i, 1000));
-        if (i > N / 2)
+        if (i > N / 3)
             out[i] += checksum(code, CODE_BYTES) != original;
+        if (i > 2 * N / 3) { /* no stub can make this read */
+            unsigned char copy[CODE_BYTES];
+            copy_by_string(copy, code);
+            out[i] += checksum(copy, CODE_BYTES) != original;
+        }
         EndPPR();
     }
     show("out", out, N);

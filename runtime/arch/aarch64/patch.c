@@ -66,6 +66,13 @@ int patch_protection(uintptr_t page)
     return PROT_READ | PROT_EXEC;
 }
 
+bool code_copy_concealed(void *to, uintptr_t page)
+{
+    (void)to;
+    (void)page;
+    return false;
+}
+
 bool code_reveal(uintptr_t address)
 {
     (void)address;

@@ -2,7 +2,7 @@
  * conceal.c - keeps the program from reading its patched code as data.
  *
  * Where the processor has protection keys, Linux makes a page with PROT_EXEC alone unreadable;
- * see mprotect(2). A read then faults, and the page gets its own bytes back.
+ * see mprotect(2). A read then faults, and is sent to a copy without patches.
  */
 #include "conceal.h"
 
@@ -41,6 +41,13 @@ static bool is_concealed(uintptr_t address)
 int patch_protection(uintptr_t page)
 {
     return is_concealed(page) ? PROT_EXEC : PROT_READ | PROT_EXEC;
+}
+
+bool code_copy_concealed(void *to, uintptr_t page)
+{
+    if (is_concealed(page))
+        text_read(to, page, PAGE);
+    return is_concealed(page);
 }
 
 bool code_reveal(uintptr_t address)

@@ -82,6 +82,8 @@ struct instruction {
 
 /* Fills in the first part. Returns false if the bytes are no instruction. */
 bool decode(const uint8_t *bytes, size_t available, uintptr_t address, struct instruction *to);
+/* Reads code as the program has it, whatever patches lie over it. */
+void text_read(void *to, uintptr_t address, size_t size);
 /* If the context is about to run a patched instruction, moves it to that instruction's copy. */
 void text_bypass(struct context *context);
 /* The address of its memory operand. */

@@ -105,19 +105,28 @@ static void original_bytes(const struct instruction *patched, uint8_t bytes[JUMP
     }
 }
 
+void text_read(void *to, uintptr_t address, size_t size)
+{
+    conceal_peek(to, address, size);
+    for (uintptr_t at = address - (JUMP_LENGTH - 1); at < address + size; at++) {
+        const struct instruction *near = *text_slot(at);
+        uint8_t bytes[JUMP_LENGTH];
+        if (!near || !near->is_patched)
+            continue;
+        original_bytes(near, bytes);
+        for (size_t i = 0; i < JUMP_LENGTH; i++)
+            if (at + i - address < size)
+                ((uint8_t *)to)[at + i - address] = bytes[i];
+    }
+}
+
 bool patch_decode(const struct module *module, uintptr_t address, struct instruction *to)
 {
-    enum { MARGIN = JUMP_LENGTH - 1 };
-    uint8_t bytes[MARGIN + LONGEST_INSTRUCTION + MARGIN];
-    size_t available = min(LONGEST_INSTRUCTION, module->window.code.end - address);
-    conceal_peek(bytes + MARGIN, address, available);
-    for (size_t i = 0; i < MARGIN + available; i++) {
-        const struct instruction *near = *text_slot(address - MARGIN + i);
-        if (near && near->is_patched)
-            original_bytes(near, bytes + i);
-    }
+    uint8_t bytes[LONGEST_INSTRUCTION];
+    size_t available = min(sizeof bytes, module->window.code.end - address);
+    text_read(bytes, address, available);
     text_begin_decoding();
-    bool valid = decode(bytes + MARGIN, available, address, to);
+    bool valid = decode(bytes, available, address, to);
     text_end_decoding();
     return valid;
 }
