@@ -12,14 +12,16 @@
 #include "code/patch.h"
 #include "gate.h"
 
+enum { BUCKETS = 256 };
+
 static struct revealed {
     uintptr_t page;
     const struct revealed *next;
-} const *revealed[256];
+} const *revealed[BUCKETS];
 
 static const struct revealed **bucket_of(uintptr_t address)
 {
-    return &revealed[address / PAGE % COUNT_OF(revealed)];
+    return &revealed[address / PAGE % BUCKETS];
 }
 
 bool conceal_is_revealed(uintptr_t address)
