@@ -35,8 +35,7 @@ uintptr_t company_libc_function(const char *name)
     return rebind_find(libc().start, name);
 }
 
-/* glibc's debugging allocator has only hidden versions of its functions, which dlsym passes over.
- */
+/* dlsym passes over glibc's debugging allocator, whose functions have only hidden versions. */
 uintptr_t company_allocator_function(const char *name, uintptr_t found)
 {
     uintptr_t next =
@@ -46,7 +45,7 @@ uintptr_t company_allocator_function(const char *name, uintptr_t found)
                : found;
 }
 
-/* It has some clocks read straight from the kernel's code. */
+/* The C library sends calls for some clocks straight to the vDSO. */
 bool company_is_libc(enum hook hook)
 {
     return range_holds(libc(), hook_next[hook]) ||

@@ -125,8 +125,7 @@ void chain_run(const struct segment *segment, struct context *context)
         return;
     for (const struct segment *next; segment->end != AT_MARKER; segment = next) {
         next = collect_following(segment->end);
-        /* Live frames below the stack pointer would be in the way, and the call may write to them.
-         */
+        /* The call could run into live frames below the stack pointer, or write to them. */
         if (next && segment->end != AT_CUT && frames_are_main_at_call(context))
             call_out(segment, context);
         if (!next || segment->end != AT_CUT || !collect_try(next, context))
