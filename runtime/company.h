@@ -20,8 +20,7 @@ uintptr_t company_allocator_function(const char *name, uintptr_t found);
 
 /* Whether the hook leads to the C library. */
 bool company_is_libc(enum hook hook);
-/* Whether the allocator promises no more than the C library's, so that workers may use their own.
- */
+/* Whether the allocator promises no more than the C library's, so that workers may replace it. */
 bool company_has_plain_allocator(void);
 
 #endif

@@ -420,8 +420,7 @@ void rebind_lazy_calls(void)
             const ElfW(Sym) *symbol = &tables->symbols[ELF64_R_SYM(relocation->r_info)];
             const uintptr_t *slot =
                 (const uintptr_t *)(tables->module.dlpi_addr + relocation->r_offset);
-            /* The loader ends the program if a symbol is missing, though it might never be called.
-             */
+            /* The loader ends the program for a missing symbol, even one that is never called. */
             if (ELF64_R_TYPE(relocation->r_info) == ARCH_JUMP_SLOT &&
                 protection_at(&tables->module, *slot) && arch_leads_to_binder(*slot) &&
                 is_defined(tables->names + symbol->st_name))

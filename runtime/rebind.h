@@ -6,8 +6,7 @@
 
 #include "os.h"
 
-/* Set once the program may have changed any that the loader set. Rebinding then goes page by page.
- */
+/* Set once the program has called mprotect. Rebinding then checks each page that it changes. */
 extern bool rebind_doubts_protections;
 
 /* The function called `name` in the module that holds `inside`, or in any if that is 0. */

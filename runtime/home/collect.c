@@ -193,8 +193,7 @@ static void conclude(void)
           hand.adopted_ns, hand.spent_ns, collect_overhead_ns, hand.was_taken_over);
     retire(hand.lane);
     hand.region = NULL;
-    /* A new worker that was too slow to answer has shown nothing. The next outcome bears the cost.
-     */
+    /* A new worker that answered too late has shown nothing. The next outcome bears the cost. */
     if (is_first && !hand.task && !collect_need)
         return;
     report(region,

@@ -51,8 +51,7 @@ static struct {
     uint64_t instance, ns;
 } timed;
 
-/* The last marker at which home chose to speculate, or was about to adopt part of a long instance.
- */
+/* The last marker at which home chose to speculate, or began to adopt a long instance. */
 static struct outset outset;
 
 uint64_t home_clock(void)

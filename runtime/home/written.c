@@ -182,8 +182,7 @@ static long fault_count(void)
                : usage.ru_minflt + usage.ru_majflt + usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
-/* Replacing a mapping takes no fault. With `mappings_only` this finds that, and looks at no page.
- */
+/* Replacing a mapping takes no fault. With `mappings_only` this finds that, and reads no page. */
 static long find_written(struct range range, bool mappings_only, struct scan_run *runs, size_t most)
 {
     /* Pages whose whole table has been freed are reported as absent, but not as written. */

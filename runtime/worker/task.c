@@ -22,8 +22,7 @@ static bool is_suspended;
 /* The instances of the claim before this one are done with. */
 static uint64_t resume_at;
 
-/* Tasks in a row that have soon stopped at something that a worker cannot do, and the last of them.
- */
+/* Tasks in a row that soon met something that a worker cannot do, and the last of them. */
 static uint64_t refusals, refused_claim;
 
 bool task_is_wanted(void)

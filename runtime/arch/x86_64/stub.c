@@ -113,8 +113,7 @@ static void choose_scratch(struct copy *copy, uint32_t live, uint32_t busy)
     copy->saves_flags = live & LIVE_FLAGS && !copy->comparison;
 }
 
-/* Leaves the address to use in the scratch register, and whether it is no alias in the zero flag.
- */
+/* Leaves the address to use in the scratch register, and sets the zero flag if it is no alias. */
 static void emit_translation(uint8_t **at, const struct instruction *instruction, unsigned scratch)
 {
     bool is_plain = !instruction->is_relative && !instruction->in_fs &&
