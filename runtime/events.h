@@ -35,6 +35,7 @@ enum event_kind {
     EVENT_DIFFERENCE, /* in the segment of the next loss: address, size, whether watched instead */
     EVENT_CORRECTION, /* pages sent */
     EVENT_BLOCK,      /* holds the next difference: address, size. Data: who allocated it */
+    EVENT_THRASHING,  /* home ends the workers for the faults that their fork causes: their cost */
     EVENT_EXIT,
     /* From workers. Data: a snapshot. */
     EVENT_READ,  /* first read of a suspect by this instruction: address */

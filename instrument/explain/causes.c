@@ -320,6 +320,10 @@ static void take_event(struct inquiry *inquiry, const struct event *event)
         process->fork_ns = event->values[0];
         process->is_unwatched = !event->values[2];
         break;
+    case EVENT_THRASHING:
+        charge_kind(inquiry, CAUSE_MEMORY, (double)event->values[0]);
+        *tried_ns(inquiry) += (double)event->values[0];
+        break;
     case EVENT_READ:
     case EVENT_WRITE:
         note_access(inquiry, event);

@@ -225,6 +225,8 @@ static void review(struct region *region)
     uint64_t thrashing_ns =
         collect_need == NEED_FORK ? 0 : memory_thrashing_ns(!plan.is_speculating);
     region->fork_ns = max(region->fork_ns, thrashing_ns);
+    if (thrashing_ns)
+        EVENT(EVENT_THRASHING, thrashing_ns);
     /* Its faults are cheaper with no workers, and would outweigh what they could save. */
     bool has_stalled = thrashing_ns || (!collect_need && collect_has_stalled(region));
     if (has_stalled || has_changed)
