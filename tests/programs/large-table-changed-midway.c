@@ -20,8 +20,9 @@ int main(void)
         for (size_t k = 0; k < PROBES; k++)
             h = h * 31 + table[k * (WORDS / PROBES)];
         out[i] = work(h, 1000);
-        if (i == 60 || i == 101)
-            table[WORDS / 2] = out[i];
+        /* Each time in another page, since one that has changed may be checked by value. */
+        if (i % 23 == 22)
+            table[(size_t)i / 23 * (WORDS / PROBES)] = out[i];
         EndPPR();
         if (i == 140)
             table[WORDS / 4] = out[i];
